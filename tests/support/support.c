@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#include "support.h"
+
+void
+test_init (int *argc, char ***argv)
+{
+  /* Tests match messages, so they must come untranslated. */
+  g_setenv ("LANGUAGE", "C", TRUE);
+  g_test_init (argc, argv, NULL);
+}

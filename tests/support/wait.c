@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#include "wait.h"
+
+#include "xexec/xex-sleep-private.h"
+
+void
+test_iterate_pending (GMainContext *context)
+{
+  TEST_REPEAT_UNTIL ((void) 0, !g_main_context_iteration (context, FALSE));
+}
+
+void
+test_wait_for_sleepers (guint n)
+{
+  test_wait_until (xex_sleep_count_sleepers () == n);
+}
