@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# SPDX-FileCopyrightText: 2027 The xexec authors
+
+# Any warning or critical that a test does not expect ends it.
+test_env = {
+  'G_DEBUG': 'fatal-warnings,gc-friendly',
+  'G_SLICE': 'always-malloc',
+  'G_TEST_BUILDDIR': meson.current_build_dir(),
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+}
+
+# What every C test links. support/ adds the shared helpers.
+test_deps = [xexec_static_dep]
+subdir('support')
+
+# One program for each test-NAME.c. An entry can have `sources`, `c_args`, `link_args`,
+# `dependencies`, `suite` (besides "c") and `timeout` (seconds).
+c_tests = {
+}
+
+foreach name, options : c_tests
+  program = executable('test-' + name, 'test-@0@.c'.format(name), options.get('sources', []),
+    c_args: options.get('c_args', []),
+    link_args: options.get('link_args', []),
+    dependencies: [test_deps, options.get('dependencies', [])],
+  )
+  test(name, program,
+    env: test_env,
+    protocol: 'tap',
+    suite: ['c', options.get('suite', [])],
+    timeout: options.get('timeout', 120),
+  )
+endforeach
+
+subdir('model')
+if build_gir
+  subdir('js')
+endif
+if build_python
+  subdir('python')
+endif
+if build_vapi
+  subdir('vala')
+endif
