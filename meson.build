@@ -23,7 +23,8 @@ glib_dep = dependency('glib-2.0', version: '>=' + glib_version)
 gobject_dep = dependency('gobject-2.0', version: '>=' + glib_version)
 gio_dep = dependency('gio-2.0', version: '>=' + glib_version)
 threads_dep = dependency('threads')
-dl_dep = cc.has_function('dladdr') ? [] : cc.find_library('dl')
+needs_libdl = not cc.has_function('dladdr')
+dl_dep = needs_libdl ? cc.find_library('dl') : []
 
 glib_api = 'GLIB_VERSION_' + glib_version.underscorify()
 add_project_arguments(
@@ -66,6 +67,21 @@ endforeach
 configure_file(output: 'config.h', configuration: config)
 root_inc = include_directories('.')
 
+configure_file(
+  input: 'xexec.pc.in',
+  output: 'xexec.pc',
+  configuration: {
+    'prefix': prefix.replace(' ', '\\ '),
+    'libdir': '${prefix}' / get_option('libdir'),
+    'includedir': '${prefix}' / get_option('includedir'),
+    'version': meson.project_version(),
+    'api_version': api_version,
+    'glib_version': glib_version,
+    'private_libs': needs_libdl ? '-pthread -ldl' : '-pthread',
+  },
+  install_dir: get_option('libdir') / 'pkgconfig',
+)
+
 gir_scanner = find_program('g-ir-scanner', required: get_option('introspection'))
 build_gir = gir_scanner.found() and dependency('gobject-introspection-1.0',
   required: get_option('introspection'),
@@ -87,10 +103,14 @@ foreach candidate : ['python3', '/usr/bin/python3']
 endforeach
 python_option.require(build_python, error_message: 'no python3 has PyGObject')
 
+build_translations = find_program('msgfmt', required: get_option('nls')).found()
 build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
 build_examples = get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
 
 subdir('xexec')
+if build_translations
+  subdir('po')
+endif
 if build_examples
   subdir('examples')
 endif
@@ -105,6 +125,7 @@ summary({
   'Introspection': build_gir,
   'Vala bindings': build_vapi,
   'Python override': build_python,
+  'Translations': build_translations,
   'Examples': build_examples,
   'Tests': build_tests,
 }, bool_yn: true)

@@ -9,6 +9,15 @@ test_env = {
   'G_TEST_SRCDIR': meson.current_source_dir(),
 }
 
+sanitizers = get_option('b_sanitize')
+if sanitizers.contains('address')
+  # Allocations that the library treats as fallible must fail, not abort.
+  test_env += {
+    'ASAN_OPTIONS': 'detect_leaks=1:detect_stack_use_after_return=1:allocator_may_return_null=1',
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  }
+endif
+
 # What every C test links. support/ adds the shared helpers.
 test_deps = [xexec_static_dep]
 subdir('support')
