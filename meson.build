@@ -104,12 +104,17 @@ endforeach
 python_option.require(build_python, error_message: 'no python3 has PyGObject')
 
 build_translations = find_program('msgfmt', required: get_option('nls')).found()
+build_docs = find_program('gtkdoc-scan', required: get_option('docs')).found()
 build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+install_tests = get_option('installed_tests').require(build_tests).enabled()
 build_examples = get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
 
 subdir('xexec')
 if build_translations
   subdir('po')
+endif
+if build_docs
+  subdir('docs/reference')
 endif
 if build_examples
   subdir('examples')
@@ -126,6 +131,8 @@ summary({
   'Vala bindings': build_vapi,
   'Python override': build_python,
   'Translations': build_translations,
+  'Manual': build_docs,
   'Examples': build_examples,
   'Tests': build_tests,
+  'Installed tests': install_tests,
 }, bool_yn: true)

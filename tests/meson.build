@@ -42,6 +42,7 @@ foreach name, options : c_tests
 endforeach
 
 subdir('model')
+subdir('packaging')
 if build_gir
   subdir('js')
 endif

@@ -62,11 +62,17 @@ libxexec_internal = static_library('xexec-internal',
   pic: true,
 )
 
+symbol_map = meson.current_source_dir() / 'xexec.map'
+
 # Types and fork handlers cannot be unregistered, so the library is never unloaded.
 libxexec = library('xexec',
   objects: libxexec_internal.extract_all_objects(recursive: false),
   dependencies: library_deps,
-  link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete'),
+  link_args: cc.get_supported_link_arguments(
+    '-Wl,-Bsymbolic-functions',
+    '-Wl,-z,nodelete',
+  ) + ['-Wl,--version-script=' + symbol_map],
+  link_depends: symbol_map,
   version: '@0@.@1@.@2@'.format(soversion, version_parts[1], version_parts[2]),
   install: true,
 )

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# SPDX-FileCopyrightText: 2027 The xexec authors
+
+fs = import('fs')
+
+library_dir = meson.project_source_root() / 'xexec'
+
+# Naming the public headers keeps the private ones out without a second list.
+scanned_headers = []
+foreach header : public_headers
+  scanned_headers += library_dir / fs.name(header)
+endforeach
+
+# The DocBook chapters that xexec-docs.xml includes besides the reference. gtk-doc expands
+# Markdown and symbol names in them.
+guides = [
+]
+
+manual = gnome.gtkdoc('xexec',
+  main_xml: 'xexec-docs.xml',
+  namespace: 'xex',
+  src_dir: meson.project_build_root() / 'xexec',
+  scan_args: ['--rebuild-types', '--ignore-decorators=XEX_AVAILABLE_IN_\w+', scanned_headers],
+  mkdb_args: ['--source-dir=' + library_dir, '--default-includes=xexec/xexec.h'],
+  content_files: guides,
+  expand_content_files: guides,
+  dependencies: xexec_dep,
+  check: true,
+  install: true,
+)

@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!--
+  SPDX-License-Identifier: LGPL-2.1-or-later
+  SPDX-FileCopyrightText: 2027 The xexec authors
+-->
+<!DOCTYPE book PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
+                      "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd" [
+  <!ENTITY % local.common.attrib "xmlns:xi CDATA #FIXED 'http://www.w3.org/2003/XInclude'">
+]>
+<book id="index" xmlns:xi="http://www.w3.org/2003/XInclude">
+  <bookinfo>
+    <title>xexec Manual</title>
+  </bookinfo>
+
+  <part id="reference">
+    <title>Reference</title>
+    <xi:include href="xml/xex-types.xml"/>
+    <xi:include href="xml/xex-owner-executor.xml"/>
+    <xi:include href="xml/xex-pool.xml"/>
+    <xi:include href="xml/xex-pool-bulk.xml"/>
+    <xi:include href="xml/xex-future.xml"/>
+    <xi:include href="xml/xex-runnable.xml"/>
+    <xi:include href="xml/xex-lock.xml"/>
+    <xi:include href="xml/xex-cancel-guard.xml"/>
+    <xi:include href="xml/xex-error.xml"/>
+    <xi:include href="xml/xex-version.xml"/>
+  </part>
+
+  <index id="api-index-full">
+    <title>Index</title>
+    <xi:include href="xml/api-index-full.xml"/>
+  </index>
+
+  <xi:include href="xml/annotation-glossary.xml"/>
+</book>
