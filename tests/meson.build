@@ -18,12 +18,14 @@ if sanitizers.contains('address')
   }
 endif
 
-# What every C test links. support/ adds the shared helpers.
-test_deps = [xexec_static_dep]
 subdir('support')
 
+# What every C test links.
+test_deps = [support_dep, xexec_static_dep]
+
 # One program for each test-NAME.c. An entry can have `sources`, `c_args`, `link_args`,
-# `dependencies`, `suite` (besides "c") and `timeout` (seconds).
+# `dependencies`, `suite` (besides "c") and `timeout` (seconds). Set `installed` if the program is
+# that one file and needs only the public API.
 c_tests = {
 }
 
@@ -41,6 +43,9 @@ foreach name, options : c_tests
   )
 endforeach
 
+if install_tests
+  subdir('installed')
+endif
 subdir('model')
 subdir('packaging')
 if build_gir

@@ -6,9 +6,6 @@
 
 #include <stdatomic.h>
 
-#include "wait.h"
-#include "xexec/xex-sleep-private.h"
-
 struct TestCall
 {
   TestCallFunc func;
@@ -62,20 +59,6 @@ test_call_start (TestCallFunc func, gpointer data)
   call->data = data;
   call->thread_id = next_thread_id ();
   call->thread = g_thread_new ("test-call", run_call, call);
-
-  return call;
-}
-
-TestCall *
-test_call_start_asleep (TestCallFunc func, gpointer data)
-{
-  guint before = xex_sleep_count_sleepers ();
-  TestCall *call = test_call_start (func, data);
-
-  test_wait_until (xex_sleep_count_sleepers () > before || test_call_has_returned (call));
-  if (test_call_has_returned (call))
-    g_error ("A call that should sleep returned: %s",
-             call->error != NULL ? call->error->message : "no error");
 
   return call;
 }

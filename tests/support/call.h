@@ -13,11 +13,6 @@ typedef gboolean (*TestCallFunc) (gpointer data, GError **error);
 
 TestCall *test_call_start (TestCallFunc func, gpointer data);
 
-/* Returns once there is one more sleeper in the library than before, so other threads
- * must not fall asleep or wake meanwhile. The test fails if the call returns instead.
- */
-TestCall *test_call_start_asleep (TestCallFunc func, gpointer data);
-
 gboolean test_call_has_returned (TestCall *call);
 
 /* What test_thread_id() gives on the call's thread. */

@@ -1,2 +1,20 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # SPDX-FileCopyrightText: 2027 The xexec authors
+
+# An archive, so that each program takes only the files that it uses.
+libsupport = static_library('test-support',
+  'call.c',
+  'gate.c',
+  'ledger.c',
+  'sleepers.c',
+  'support.c',
+  'wait.c',
+  dependencies: xexec_static_dep.partial_dependency(
+    compile_args: true,
+    includes: true,
+    sources: true,
+  ),
+  build_by_default: false,
+)
+
+support_dep = declare_dependency(link_with: libsupport)

@@ -9,6 +9,7 @@
 #include "call.h"
 #include "gate.h"
 #include "ledger.h"
+#include "sleepers.h"
 #include "wait.h"
 
 /* Call first in main(). */

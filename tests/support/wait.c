@@ -4,16 +4,8 @@
 
 #include "wait.h"
 
-#include "xexec/xex-sleep-private.h"
-
 void
 test_iterate_pending (GMainContext *context)
 {
   TEST_REPEAT_UNTIL ((void) 0, !g_main_context_iteration (context, FALSE));
-}
-
-void
-test_wait_for_sleepers (guint n)
-{
-  test_wait_until (xex_sleep_count_sleepers () == n);
 }

@@ -33,8 +33,3 @@
 
 /* Runs @context until no source is ready. */
 void test_iterate_pending (GMainContext *context);
-
-/* Waits until exactly @n threads are asleep in blocking calls of the library, timed or
- * not. Idle workers and an idle xex_owner_executor_run() do not count.
- */
-void test_wait_for_sleepers (guint n);
