@@ -38,6 +38,7 @@ typedef struct
   const BenchContender *contender;
   BenchParams params;
   guint64 n;
+  gboolean quick;    /* n is tiny: the work is checked, and the figures mean nothing */
   gpointer instance; /* the contender's, while it is open */
   double figures[BENCH_MAX_FIGURES];
 } BenchTrial;
@@ -46,7 +47,7 @@ typedef struct
 {
   const char *suffix; /* of the row's name, if there are several figures */
   const char *unit;
-  const BenchTarget *targets;
+  const BenchTarget *targets; /* but the row has those of the first figure */
 } BenchFigure;
 
 typedef struct

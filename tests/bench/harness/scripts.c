@@ -2,30 +2,6 @@
  * SPDX-FileCopyrightText: 2027 The xexec authors
  */
 
-/* Rows measured by a script, for the languages that reach xexec through
- * introspection: `python3 bindings.py` has the rows named python/…, and
- * `gjs bindings.js` those named js/…. A script inherits our environment, which
- * must lead it to the library, the typelib and the override.
- *
- * SCRIPT --list
- *   Prints a line for each row, of three or four fields separated by tabs:
- *
- *     NAME  UNIT  CONTENDERS  [TITLE]
- *     python/post  ns/job  xexec GLib.idle_add=2  Python: post to the main loop
- *     js/memory  KiB  xexec<1024
- *
- *   CONTENDERS are separated by spaces, and the first is `xexec`. `PEER=2`
- *   sets the target of being twice as fast as that peer, and `xexec<1024` that
- *   of a figure of at most 1024. A row with a title is a headline: it is drawn
- *   in the chart.
- *
- * SCRIPT NAME CONTENDER
- *   Measures once and prints one number in UNIT, where less is better. The
- *   script warms up, chooses a size that takes a few tenths of a second, and
- *   checks that the work was done; if it was not, it exits with a failure.
- *   Rounds, turns and CPU affinity are the harness's business.
- */
-
 #include "harness/scripts.h"
 
 #include <string.h>
@@ -52,17 +28,26 @@ typedef struct
   BenchTarget targets[BENCH_MAX_PEERS + 2];
 } ScriptRow;
 
+/* Returns what @script prints for @trial, or, without one, its list. */
 static char *
-run_script (const Script *script, const char *first, const char *second, GError **error)
+run_script (const Script *script, const BenchTrial *trial, GError **error)
 {
-  const char *argv[] = { script->interpreter, script->path, first, second, NULL };
+  const char *argv[6] = { script->interpreter, script->path, "--list" };
   g_autofree char *output = NULL;
   int status;
 
-  if (!g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL, &status, error) ||
+  if (trial != NULL)
+    {
+      argv[2] = trial->row_name;
+      argv[3] = trial->contender->name;
+      argv[4] = trial->quick ? "--quick" : NULL;
+    }
+
+  if (!g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL,
+                     &status, error) ||
       !g_spawn_check_wait_status (status, error))
     {
-      g_prefix_error (error, "%s %s: ", script->path, first);
+      g_prefix_error (error, "%s %s: ", script->path, argv[2]);
       return NULL;
     }
 
@@ -80,7 +65,7 @@ measure_script (BenchTrial *trial)
   while (!g_str_has_prefix (trial->row_name, script->prefix))
     script++;
 
-  output = run_script (script, trial->row_name, trial->contender->name, &error);
+  output = run_script (script, trial, &error);
   g_assert_no_error (error);
 
   trial->figures[0] = g_ascii_strtod (g_strstrip (output), &end);
@@ -103,7 +88,8 @@ parse_contenders (ScriptRow *self, const char *field)
       contender->name = g_intern_string (words[i]);
 
       if (sign != '\0')
-        *target++ = (BenchTarget) { sign == '=' ? BENCH_TIMES : BENCH_AT_MOST, g_ascii_strtod (mark + 1, NULL), contender->name };
+        *target++ = (BenchTarget){ sign == '=' ? BENCH_TIMES : BENCH_AT_MOST,
+                                   g_ascii_strtod (mark + 1, NULL), contender->name };
 
       if (i == 0)
         self->contest.subject = contender;
@@ -118,14 +104,19 @@ parse_row (const Script *script, const char *line, GError **error)
   g_auto (GStrv) fields = g_strsplit (line, "\t", 4);
   ScriptRow *self;
 
-  if (g_strv_length (fields) < 3 || !g_str_has_prefix (fields[0], script->prefix) || !g_str_has_prefix (fields[2], "xexec"))
+  if (g_strv_length (fields) < 3 || !g_str_has_prefix (fields[0], script->prefix) ||
+      !g_str_has_prefix (fields[2], "xexec"))
     {
-      g_set_error (error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "%s lists a malformed row: %s", script->path, line);
+      g_set_error (error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "%s lists a malformed row: %s",
+                   script->path, line);
       return NULL;
     }
 
   self = g_new0 (ScriptRow, 1);
-  self->scenario = (BenchScenario) { .measure = measure_script, .n = 1, .figures = { { .unit = g_intern_string (fields[1]) } } };
+  self->scenario = (BenchScenario){ .measure = measure_script,
+                                    .n = 1,
+                                    .max_rounds = 3,
+                                    .figures = { { .unit = g_intern_string (fields[1]) } } };
   self->contest.scenario = &self->scenario;
   self->row.name = g_intern_string (fields[0]);
   self->row.title = g_intern_string (fields[3]);
@@ -145,7 +136,8 @@ is_wanted (const Script *script, const char *const *filters)
     return TRUE;
 
   for (; *filters != NULL; filters++)
-    if (**filters == '*' || strncmp (*filters, script->prefix, MIN (strlen (*filters), strlen (script->prefix))) == 0)
+    if (**filters == '*' ||
+        strncmp (*filters, script->prefix, MIN (strlen (*filters), strlen (script->prefix))) == 0)
       return TRUE;
 
   return FALSE;
@@ -161,10 +153,11 @@ bench_scripts_list_rows (const char *const *filters, GError **error)
       g_autofree char *output = NULL;
       g_auto (GStrv) lines = NULL;
 
-      if (*script->interpreter == '\0' || !g_file_test (script->path, G_FILE_TEST_EXISTS) || !is_wanted (script, filters))
+      if (*script->interpreter == '\0' || !g_file_test (script->path, G_FILE_TEST_EXISTS) ||
+          !is_wanted (script, filters))
         continue;
 
-      output = run_script (script, "--list", NULL, error);
+      output = run_script (script, NULL, error);
       if (output == NULL)
         return NULL;
 
