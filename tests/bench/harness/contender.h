@@ -11,7 +11,7 @@
 
 G_BEGIN_DECLS
 
-/* How xexec is asked to admit a job, or to deliver its result. */
+/* How xexec is asked to admit a job. */
 typedef enum
 {
   BENCH_FORM_BLOCKING,
@@ -39,18 +39,33 @@ typedef struct
   gboolean neighbour;    /* another process spins on the same CPUs */
   guint producers;       /* [1] */
   guint workers;         /* [2] */
-  gboolean caller_works; /* a caller that can help is one of the workers */
+  gboolean caller_works; /* a peer's caller that can help is one of its workers */
   guint queue_size;      /* slots for each consumer, where bounded [1024] */
   guint batch;           /* jobs handed over, or in flight, together [1] */
   guint job_ns;          /* computation in each job */
   guint gap_ns;          /* time from one post to the next */
   gboolean destructor;   /* jobs have one */
   gsize items;           /* in a bulk call */
-  gboolean heavy;        /* some items, or all floats, cost much more */
-  gboolean fifo;         /* this and the rest concern xexec alone */
+  gboolean uneven;       /* some items cost much more than others */
+  gboolean roots;        /* floats cost a square root, not a multiplication */
   BenchForm form;
+  gboolean fifo; /* this and the rest concern xexec alone */
   BenchPump pump;
 } BenchParams;
+
+/* A peer that can take several jobs in one step does so wherever xexec does. */
+static inline guint
+bench_handed_together (const BenchParams *params)
+{
+  return params->form == BENCH_FORM_OFFER ? params->batch : 1;
+}
+
+/* Into how many ranges a peer that has to be told cuts a loop. */
+static inline guint
+bench_count_ranges (const BenchParams *params)
+{
+  return params->uneven ? 512 : params->workers;
+}
 
 /* A job is its own user data, so a peer needs to carry only one pointer. */
 typedef struct

@@ -4,7 +4,11 @@
 
 #include "harness/scripts.h"
 
+#include "bench-config.h"
+
+#include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 typedef struct
 {
@@ -28,6 +32,13 @@ typedef struct
   BenchTarget targets[BENCH_MAX_PEERS + 2];
 } ScriptRow;
 
+/* A script that hangs must not outlive the trial that is killed for it. */
+static void
+die_with_parent (gpointer data)
+{
+  prctl (PR_SET_PDEATHSIG, SIGKILL);
+}
+
 /* Returns what @script prints for @trial, or, without one, its list. */
 static char *
 run_script (const Script *script, const BenchTrial *trial, GError **error)
@@ -43,8 +54,8 @@ run_script (const Script *script, const BenchTrial *trial, GError **error)
       argv[4] = trial->quick ? "--quick" : NULL;
     }
 
-  if (!g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL,
-                     &status, error) ||
+  if (!g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_DEFAULT, die_with_parent, NULL, &output,
+                     NULL, &status, error) ||
       !g_spawn_check_wait_status (status, error))
     {
       g_prefix_error (error, "%s %s: ", script->path, argv[2]);
