@@ -129,7 +129,7 @@ free_job (gpointer job, gpointer ledger)
 XexJob
 test_ledger_describe (TestLedger *ledger, guint index)
 {
-  return (XexJob) { test_job_run, test_ledger_job (ledger, index), free_job, ledger };
+  return (XexJob){ test_job_run, test_ledger_job (ledger, index), free_job, ledger };
 }
 
 void

@@ -62,7 +62,7 @@ void test_job_destroy (gpointer job);
 
 /* The function, data and destroy arguments of a post, and of a submit or call. */
 #define TEST_JOB(ledger, index) test_job_run, test_ledger_job (ledger, index), test_job_destroy
-#define TEST_TASK(ledger, index) \
+#define TEST_TASK(ledger, index)                                                                   \
   test_job_run_task, test_ledger_job (ledger, index), test_job_destroy
 
 void test_ledger_check_counts (TestLedger *ledger,
@@ -74,22 +74,22 @@ void test_ledger_check_counts (TestLedger *ledger,
 void test_ledger_check_order (TestLedger *ledger, guint begin, guint end, const char *location);
 
 /* Each of jobs @begin to @end - 1 has been run and destroyed so many times. */
-#define test_assert_jobs(ledger, begin, end, runs, destroys) \
+#define test_assert_jobs(ledger, begin, end, runs, destroys)                                       \
   test_ledger_check_counts (ledger, begin, end, runs, destroys, G_STRLOC)
 
 /* Jobs @begin to @end - 1 have all started, in the order of their indices. */
-#define test_assert_in_order(ledger, begin, end) \
+#define test_assert_in_order(ledger, begin, end)                                                   \
   test_ledger_check_order (ledger, begin, end, G_STRLOC)
 
-#define test_assert_job(ledger, index, runs, destroys) \
+#define test_assert_job(ledger, index, runs, destroys)                                             \
   test_assert_jobs (ledger, index, (index) + 1, runs, destroys)
 #define test_assert_untouched(ledger, index) test_assert_job (ledger, index, 0, 0)
 #define test_assert_discarded(ledger, index) test_assert_job (ledger, index, 0, 1)
 #define test_assert_ran(ledger, index) test_assert_job (ledger, index, 1, 1)
 
-#define test_assert_ran_on(ledger, index, thread_id) \
+#define test_assert_ran_on(ledger, index, thread_id)                                               \
   g_assert_cmpuint (test_ledger_job (ledger, index)->run_thread, ==, thread_id)
-#define test_assert_destroyed_on(ledger, index, thread_id) \
+#define test_assert_destroyed_on(ledger, index, thread_id)                                         \
   g_assert_cmpuint (test_ledger_job (ledger, index)->destroy_thread, ==, thread_id)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TestLedger, test_ledger_free)

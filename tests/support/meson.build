@@ -3,10 +3,18 @@
 
 # An archive, so that each program takes only the files that it uses.
 libsupport = static_library('test-support',
+  'actor.c',
+  'asleep.c',
   'call.c',
+  'deadlock.c',
+  'fixture.c',
   'gate.c',
   'ledger.c',
+  'race.c',
+  'reply.c',
+  'runnable.c',
   'sleepers.c',
+  'step.c',
   'support.c',
   'wait.c',
   dependencies: xexec_static_dep.partial_dependency(

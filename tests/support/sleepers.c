@@ -20,16 +20,22 @@ test_wait_for_sleepers (guint n)
 }
 
 TestCall *
-test_call_start_asleep (TestCallFunc func, gpointer data)
+test_call_wait_until_asleep (TestCall *call, guint sleepers_before)
 {
-  guint before = test_count_sleepers ();
-  TestCall *call = test_call_start (func, data);
   g_autoptr (GError) error = NULL;
 
-  test_wait_until (test_count_sleepers () > before || test_call_has_returned (call));
+  test_wait_until (test_count_sleepers () > sleepers_before || test_call_has_returned (call));
   if (!test_call_has_returned (call))
     return call;
 
   test_call_finish (call, &error);
   g_error ("A call that should sleep returned: %s", error != NULL ? error->message : "no error");
+}
+
+TestCall *
+test_call_start_asleep (TestCallFunc func, gpointer data)
+{
+  guint before = test_count_sleepers ();
+
+  return test_call_wait_until_asleep (test_call_start (func, data), before);
 }

@@ -16,7 +16,8 @@ guint test_count_sleepers (void);
 /* Waits until there are exactly @n. */
 void test_wait_for_sleepers (guint n);
 
-/* Returns once there is one more than before, so other threads must not fall asleep or
- * wake meanwhile. The test fails if the call returns instead.
+/* These give the call once there is one more than before, so other threads must not fall
+ * asleep or wake meanwhile. The test fails if the call returns instead.
  */
+TestCall *test_call_wait_until_asleep (TestCall *call, guint sleepers_before);
 TestCall *test_call_start_asleep (TestCallFunc func, gpointer data);

@@ -16,21 +16,21 @@
 void test_init (int *argc, char ***argv);
 
 /* Checks that a call returned FALSE or NULL and set *@error as given, then clears it. */
-#define test_assert_fails(call, error, domain, code) \
-  G_STMT_START \
-  { \
-    g_assert_false (call); \
-    g_assert_error (*(error), domain, code); \
-    g_clear_error (error); \
-  } \
+#define test_assert_fails(call, error, domain, code)                                               \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    g_assert_false (call);                                                                         \
+    g_assert_error (*(error), domain, code);                                                       \
+    g_clear_error (error);                                                                         \
+  }                                                                                                \
   G_STMT_END
 
 /* Checks that a call returned TRUE and left *@error alone. */
-#define test_assert_succeeds(call, error) \
-  G_STMT_START \
-  { \
-    gboolean succeeded_ = (call); \
-    g_assert_no_error (*(error)); \
-    g_assert_true (succeeded_); \
-  } \
+#define test_assert_succeeds(call, error)                                                          \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    gboolean succeeded_ = (call);                                                                  \
+    g_assert_no_error (*(error));                                                                  \
+    g_assert_true (succeeded_);                                                                    \
+  }                                                                                                \
   G_STMT_END

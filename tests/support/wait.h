@@ -9,17 +9,17 @@
 /* Long enough that only a hang reaches it, on any machine and under any sanitizer. */
 #define TEST_PATIENCE_US (60 * G_TIME_SPAN_SECOND)
 
-#define TEST_REPEAT_UNTIL(step, condition) \
-  G_STMT_START \
-  { \
-    gint64 deadline_ = g_get_monotonic_time () + TEST_PATIENCE_US; \
-    while (!(condition)) \
-      { \
-        if (g_get_monotonic_time () > deadline_) \
-          g_error ("%s: gave up waiting for %s", G_STRLOC, #condition); \
-        step; \
-      } \
-  } \
+#define TEST_REPEAT_UNTIL(step, condition)                                                         \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    gint64 deadline_ = g_get_monotonic_time () + TEST_PATIENCE_US;                                 \
+    while (!(condition))                                                                           \
+      {                                                                                            \
+        if (g_get_monotonic_time () > deadline_)                                                   \
+          g_error ("%s: gave up waiting for %s", G_STRLOC, #condition);                            \
+        step;                                                                                      \
+      }                                                                                            \
+  }                                                                                                \
   G_STMT_END
 
 /* Polls for something that another thread is about to make true. */
@@ -28,8 +28,13 @@
 /* Runs @context until one of its callbacks has made @condition true. It blocks with
  * no timer, so a lost wake-up hangs the test instead of going unnoticed.
  */
-#define test_iterate_until(context, condition) \
+#define test_iterate_until(context, condition)                                                     \
   TEST_REPEAT_UNTIL (g_main_context_iteration (context, TRUE), condition)
 
 /* Runs @context until no source is ready. */
 void test_iterate_pending (GMainContext *context);
+
+/* Runs @context until it would sleep with no timeout and nothing to wake it. The test fails
+ * if a source keeps a timer or spins.
+ */
+void test_iterate_until_idle (GMainContext *context);
