@@ -57,6 +57,7 @@ config.set('XEX_CHAOS', get_option('chaos') ? 1 : false)
 
 # What the platform layer uses where it exists: each defines HAVE_<NAME> in config.h.
 foreach function, header : {
+  'eventfd': 'sys/eventfd.h',
   'pthread_setname_np': 'pthread.h',
   'sched_getaffinity': 'sched.h',
 }

@@ -2,15 +2,71 @@
 # SPDX-FileCopyrightText: 2027 The xexec authors
 
 public_headers = files(
+  'xex-cancel-guard.h',
+  'xex-error.h',
+  'xex-future.h',
+  'xex-lock.h',
+  'xex-owner-executor.h',
+  'xex-pool-bulk.h',
+  'xex-pool.h',
+  'xex-runnable.h',
+  'xex-types.h',
   'xex-version-macros.h',
+  'xexec.h',
 )
 
 # These define the public API, and their doc comments are scanned.
 public_sources = files(
+  'xex-cancel-guard.c',
+  'xex-error.c',
+  'xex-future.c',
+  'xex-lock.c',
+  'xex-owner-executor-ending.c',
+  'xex-owner-executor-owner.c',
+  'xex-owner-executor-post.c',
+  'xex-owner-executor-run.c',
+  'xex-owner-executor.c',
+  'xex-owner-source.c',
+  'xex-pool-bulk.c',
+  'xex-pool-ending.c',
+  'xex-pool-post.c',
+  'xex-pool-run.c',
+  'xex-pool-stats.c',
+  'xex-pool.c',
+  'xex-runnable.c',
 )
 
 private_sources = files(
+  'xex-async.c',
+  'xex-board.c',
+  'xex-budget.c',
+  'xex-census.c',
+  'xex-cpu.c',
+  'xex-discard.c',
+  'xex-idle.c',
+  'xex-intake.c',
+  'xex-job.c',
+  'xex-loop.c',
+  'xex-mailbox.c',
+  'xex-parker.c',
+  'xex-picking.c',
+  'xex-platform.c',
+  'xex-pool-notifier.c',
+  'xex-pump.c',
+  'xex-queue.c',
+  'xex-scheduler.c',
+  'xex-sleep.c',
+  'xex-spin.c',
+  'xex-status.c',
+  'xex-task.c',
+  'xex-thread.c',
+  'xex-wait-graph.c',
+  'xex-wait-list.c',
+  'xex-worker.c',
 )
+if get_option('chaos')
+  private_sources += files('xex-chaos.c')
+endif
 
 header_subdir = 'xexec-' + api_version / 'xexec'
 header_dir = get_option('includedir') / header_subdir

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#pragma once
+
+#include "config.h"
+
+#include <glib.h>
+#include <stdatomic.h>
+
+/* The library's atomic operations. Each names its ordering, and a chaos build yields at random
+ * around each. There is no standalone fence, because ThreadSanitizer does not model them. */
+
+#ifdef XEX_CHAOS
+void xex_chaos (void);
+#define XEX_ATOMIC(operation)                                                                      \
+  __extension__({                                                                                  \
+    xex_chaos ();                                                                                  \
+    __auto_type result_ = (operation);                                                             \
+    xex_chaos ();                                                                                  \
+    result_;                                                                                       \
+  })
+#define xex_atomic_store(word, value, order)                                                       \
+  (xex_chaos (), atomic_store_explicit (word, value, memory_order_##order), xex_chaos ())
+#else
+#define XEX_ATOMIC(operation) (operation)
+#define xex_atomic_store(word, value, order)                                                       \
+  atomic_store_explicit (word, value, memory_order_##order)
+#endif
+
+#define xex_atomic_load(word, order) XEX_ATOMIC (atomic_load_explicit (word, memory_order_##order))
+
+/* Every read-modify-write is sequentially consistent. */
+#define xex_atomic_add(word, value) XEX_ATOMIC (atomic_fetch_add (word, value))
+#define xex_atomic_sub(word, value) XEX_ATOMIC (atomic_fetch_sub (word, value))
+#define xex_atomic_or(word, value) XEX_ATOMIC (atomic_fetch_or (word, value))
+#define xex_atomic_and(word, value) XEX_ATOMIC (atomic_fetch_and (word, value))
+#define xex_atomic_swap(word, value) XEX_ATOMIC (atomic_exchange (word, value))
+#define xex_atomic_cas(word, expected, value)                                                      \
+  XEX_ATOMIC (atomic_compare_exchange_strong (word, expected, value))
+
+/* Counts in a word that has a single writer. The release pairs with the readers' acquire, and
+ * shows them what was counted. */
+#define xex_atomic_count(word) xex_atomic_store (word, xex_atomic_load (word, relaxed) + 1, release)
+
+/* Keeps the fields before it and after it off each other's cache lines, and off the neighbouring
+ * line that some processors fetch along. Alignment would do, but a GObject cannot ask for it. */
+#define XEX_CACHE_GAP char G_PASTE (gap_, __LINE__)[128]
+
+#define XEX_ALWAYS_INLINE static inline __attribute__ ((always_inline))

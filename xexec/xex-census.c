@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#include "config.h"
+
+#include "xexec/xex-scheduler-private.h"
+
+/* Counting a pool's jobs. Posting and taking keep no totals: what was submitted is read off the
+ * queues' positions, and each worker counts for itself what it has executed. */
+
+static guint64
+add_up (XexScheduler *scheduler, gsize offset)
+{
+  guint64 total = 0;
+
+  /* Pairs with xex_atomic_count(). */
+  for (guint i = 0; i < scheduler->n_workers; i++)
+    total += xex_atomic_load (&G_STRUCT_MEMBER (_Atomic guint64, &scheduler->workers[i], offset),
+                              acquire);
+
+  return total;
+}
+
+#define ADD_UP(scheduler, counter) add_up (scheduler, G_STRUCT_OFFSET (XexWorker, counter))
+
+static void
+count_accepted (XexScheduler *scheduler, guint64 *n_submitted, guint *n_queued)
+{
+  *n_submitted = ADD_UP (scheduler, n_inlined);
+  *n_queued = 0;
+
+  for (guint i = 0; i < scheduler->n_queues; i++)
+    {
+      guint64 n_pushed;
+      guint length;
+
+      if (xex_scheduler_is_inherited (scheduler))
+        xex_queue_force_thaw (&scheduler->queues[i]);
+
+      xex_queue_measure (&scheduler->queues[i], &n_pushed, &length);
+      *n_submitted += n_pushed;
+      *n_queued += length;
+    }
+}
+
+gboolean
+xex_scheduler_is_idle (XexScheduler *scheduler)
+{
+  guint64 n_completed, n_submitted;
+  guint n_queued;
+
+  /* A worker counts its last job, starts searching, and then looks for waiters. If it saw none,
+   * this load comes after that start, and so acquires the count. */
+  xex_idle_count (&scheduler->idle);
+
+  for (guint i = 0; i < scheduler->n_queues; i++)
+    if (!xex_queue_is_empty (&scheduler->queues[i]))
+      return FALSE;
+
+  /* Both only grow, and the smaller is read first. If they are equal, they were so in between. */
+  n_completed = xex_atomic_load (&scheduler->n_cancelled, seq_cst) + ADD_UP (scheduler, n_executed);
+  count_accepted (scheduler, &n_submitted, &n_queued);
+
+  return n_completed == n_submitted && !xex_board_has_helpers (&scheduler->board);
+}
+
+void
+xex_scheduler_count_rejected (XexScheduler *scheduler, gsize n_jobs)
+{
+  xex_atomic_add (&scheduler->n_rejected, MIN (n_jobs, G_MAXUINT32));
+  xex_wait_list_update (&scheduler->watchers);
+}
+
+void
+xex_scheduler_get_stats (XexScheduler *scheduler, XexPoolStats *stats)
+{
+  guint64 n_taken;
+
+  stats->cancelling = xex_atomic_load (&scheduler->cancelling, seq_cst);
+  stats->closed = xex_scheduler_is_closed (scheduler);
+  stats->rejected = xex_atomic_load (&scheduler->n_rejected, seq_cst);
+  stats->cancelled = xex_atomic_load (&scheduler->n_cancelled, seq_cst);
+  stats->stolen = ADD_UP (scheduler, n_stolen);
+  count_accepted (scheduler, &stats->submitted, &stats->queued);
+
+  /* Read before the queues, this would make every job that ended meanwhile look as if it were
+   * running. Read after them it may include jobs that they had not given up yet, so it is capped.
+   * The cap is no less than what had been executed on entry, so the total never goes down. */
+  n_taken = stats->submitted - stats->queued - stats->cancelled;
+  stats->executed = ADD_UP (scheduler, n_executed);
+  stats->executed = MIN (stats->executed, n_taken);
+  stats->failed = ADD_UP (scheduler, n_failed);
+  stats->failed = MIN (stats->failed, stats->executed);
+
+  stats->running = n_taken - stats->executed;
+  stats->completed = stats->executed + stats->cancelled;
+}

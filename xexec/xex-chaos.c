@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#include "config.h"
+
+#include "xexec/xex-atomic-private.h"
+#include "xexec/xex-thread-private.h"
+
+/* Only in chaos builds. Each thread draws from its own sequence, made from $XEX_CHAOS_SEED. */
+void
+xex_chaos (void)
+{
+  static _Thread_local guint64 state;
+  guint draw;
+
+  if (state == 0)
+    {
+      const char *seed = g_getenv ("XEX_CHAOS_SEED");
+
+      state = (guint64) g_str_hash (seed != NULL ? seed : "") << 32 | xex_thread_get_id ();
+    }
+
+  state = state * 6364136223846793005u + 1442695040888963407u;
+  draw = state >> 56;
+
+  /* A yield opens a window on this CPU, a delay opens one for the others. */
+  if (draw < 4)
+    g_thread_yield ();
+  else if (draw < 12)
+    for (volatile guint i = 0; i < draw * 16; i++)
+      ;
+}

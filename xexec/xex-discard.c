@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#include "config.h"
+
+#include "xexec/xex-scheduler-private.h"
+
+/* Discarding a pool's queued jobs. The destructors run on the calling thread, so for as long as
+ * they do, it is listed as one that the pool's waits depend on. */
+
+#define CHUNK_SIZE 128
+
+static void
+begin_discarding (XexScheduler *scheduler, GList *link)
+{
+  *link = (GList){ .data = GSIZE_TO_POINTER (xex_thread_get_id ()) };
+
+  g_mutex_lock (&scheduler->discard_lock);
+  g_queue_push_tail_link (&scheduler->discarders, link);
+  g_mutex_unlock (&scheduler->discard_lock);
+}
+
+static void
+end_discarding (XexScheduler *scheduler, GList *link)
+{
+  g_mutex_lock (&scheduler->discard_lock);
+  g_queue_unlink (&scheduler->discarders, link);
+  g_mutex_unlock (&scheduler->discard_lock);
+
+  xex_wait_list_update (&scheduler->watchers);
+  xex_scheduler_review (scheduler);
+}
+
+gboolean
+xex_scheduler_is_discarding_here (XexScheduler *scheduler)
+{
+  gboolean found;
+
+  g_mutex_lock (&scheduler->discard_lock);
+  found = g_queue_find (&scheduler->discarders, GSIZE_TO_POINTER (xex_thread_get_id ())) != NULL;
+  g_mutex_unlock (&scheduler->discard_lock);
+
+  return found;
+}
+
+gboolean
+xex_scheduler_probe_discarders (XexScheduler *scheduler, XexProbe *probe)
+{
+  gboolean stuck = FALSE;
+
+  g_mutex_lock (&scheduler->discard_lock);
+  for (GList *link = scheduler->discarders.head; link != NULL; link = link->next)
+    stuck |= xex_probe_thread (probe, GPOINTER_TO_SIZE (link->data));
+  g_mutex_unlock (&scheduler->discard_lock);
+
+  return stuck;
+}
+
+void
+xex_scheduler_cancel (XexScheduler *scheduler)
+{
+  XexSpan spans[XEX_MAX_THREADS];
+  XexQueue *queues = scheduler->queues;
+  guint n_queues = scheduler->n_queues;
+  GList link;
+
+  xex_scheduler_close (scheduler);
+  xex_atomic_store (&scheduler->cancelling, TRUE, seq_cst);
+  begin_discarding (scheduler, &link);
+
+  /* Nothing can overwrite a closed queue's slots, so all the jobs can leave it at once. */
+  for (guint i = 0; i < n_queues; i++)
+    spans[i] = xex_queue_seize (&queues[i]);
+  for (guint i = 0; i < n_queues; i++)
+    xex_job_cancel_span (&queues[i], spans[i]);
+  for (guint i = 0; i < n_queues; i++)
+    xex_atomic_add (&scheduler->n_cancelled, xex_job_discard_span (&queues[i], spans[i]));
+
+  end_discarding (scheduler, &link);
+}
+
+/* The slots are reused at once, so the jobs are moved to the stack, some at a time. */
+static guint
+discard_chunk (XexScheduler *scheduler, const XexPosition *ends, guint *index)
+{
+  XexJob jobs[CHUNK_SIZE];
+  guint n = 0;
+
+  for (; *index < scheduler->n_queues; (*index)++)
+    {
+      n += xex_queue_take_many (&scheduler->queues[*index], ends[*index], jobs + n, CHUNK_SIZE - n);
+      if (n == CHUNK_SIZE)
+        break;
+    }
+
+  for (guint i = 0; i < n; i++)
+    xex_job_cancel (&jobs[i]);
+  xex_wait_list_update (&scheduler->intake.line);
+
+  for (guint i = 0; i < n; i++)
+    xex_job_discard (&jobs[i]);
+  xex_atomic_add (&scheduler->n_cancelled, n);
+
+  return n;
+}
+
+guint
+xex_scheduler_cancel_pending (XexScheduler *scheduler)
+{
+  XexPosition ends[XEX_MAX_THREADS];
+  guint n_discarded = 0;
+  GList link;
+
+  /* Jobs that come later stay, such as those that were waiting for these slots. */
+  for (guint i = 0; i < scheduler->n_queues; i++)
+    ends[i] = xex_queue_get_tail (&scheduler->queues[i]);
+
+  begin_discarding (scheduler, &link);
+  for (guint index = 0; index < scheduler->n_queues;)
+    n_discarded += discard_chunk (scheduler, ends, &index);
+  end_discarding (scheduler, &link);
+
+  return n_discarded;
+}

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#pragma once
+
+#include "xexec/xex-job-private.h"
+
+/* The way into an executor or a pool, with the line of those who wait for room.
+ *
+ * Whoever makes room queues the jobs of those in line for them, in order, and nobody pushes while
+ * there is a line. So no sleeper is overtaken, and an async call needs no thread. The exception is
+ * a batch that does not fit yet: it lets smaller requests by, as their senders may be what the pool
+ * is waiting for. */
+
+/* A batch of jobs, or one task, on its way in. */
+typedef struct
+{
+  XexIntake *intake;
+  const XexJob *jobs;
+  gsize n_jobs;
+  XexTaskBody task;     /* if there are no @jobs */
+  XexWorker *submitter; /* if it is one of the pool's own */
+
+  /* Made only once there is room. If admission fails after all, xex_request_finish() frees it. */
+  XexFuture *future;
+
+  /* Where it went. */
+  XexQueue *queue;
+  XexPosition position;
+} XexRequest;
+
+typedef struct
+{
+  const char *subject;
+  /* Tries once, on any thread, and wakes a consumer: OK, FULL, CLOSED or NO_MEMORY. */
+  XexStatus (*push) (XexRequest *request);
+  /* Whether every thread that could take a job is stuck. */
+  gboolean (*is_stalled) (XexIntake *intake, XexProbe *probe);
+  /* Names the object in a deadlock's description. */
+  char *(*describe) (XexIntake *intake);
+} XexIntakeClass;
+
+struct XexIntake
+{
+  const XexIntakeClass *klass;
+  guint gap_ns;          /* see xex_spin_get_gap() */
+  guint fork_generation; /* for its futures */
+  XexWaitList line;      /* update it after taking a job, and after closing */
+};
+
+/* The first checks of a call that takes a function: OK, NO_FUNCTION, and CANCELLED or TIMED_OUT. */
+static inline XexStatus
+xex_check_call (gconstpointer func, GCancellable *cancellable)
+{
+  if (G_UNLIKELY (func == NULL))
+    return XEX_STATUS_NO_FUNCTION;
+
+  return cancellable != NULL && g_cancellable_is_cancelled (cancellable) ? XEX_STATUS_CANCELLED
+                                                                         : XEX_STATUS_OK;
+}
+
+static inline XexStatus
+xex_check_timed_call (gconstpointer func, gint64 timeout_us)
+{
+  return func != NULL && timeout_us <= 0 ? XEX_STATUS_TIMED_OUT : xex_check_call (func, NULL);
+}
+
+/* For XexIntakeClass.push. */
+XexStatus xex_request_push (XexRequest *request, XexQueue *queue);
+
+/* The request as jobs, making the future if need be. A task is described in @storage. */
+const XexJob *xex_request_get_jobs (XexRequest *request, XexJob *storage);
+
+/* Admits the request if there is room and nobody is ahead of it. */
+XexStatus xex_request_try (XexRequest *request);
+
+/* Sleeps in line. */
+XexStatus xex_request_wait (XexRequest *request,
+                            XexRank rank,
+                            gint64 timeout_us,
+                            GCancellable *cancellable,
+                            GError **error);
+
+/* For a waiter in the line whose data is the request. */
+XexStatus xex_request_poll (XexWaiter *waiter);
+
+/* Gives the submitter's reference to the future, or NULL unless it was @admitted. */
+XexFuture *xex_request_finish (XexRequest *request, gboolean admitted);
+
+/* The usual way in, which needs no request. If it fails, try one. */
+XEX_ALWAYS_INLINE gboolean
+xex_intake_push_directly (XexIntake *intake,
+                          XexQueue *queue,
+                          const XexJob *jobs,
+                          gsize n_jobs,
+                          XexPosition *first)
+{
+  return G_LIKELY (xex_wait_list_is_empty (&intake->line) && n_jobs - 1 < queue->capacity &&
+                   xex_queue_push (queue, jobs, n_jobs, first) == XEX_STATUS_OK);
+}

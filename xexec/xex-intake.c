@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#include "config.h"
+
+#include "xexec/xex-intake-private.h"
+
+const XexJob *
+xex_request_get_jobs (XexRequest *request, XexJob *storage)
+{
+  if (request->jobs != NULL)
+    return request->jobs;
+
+  if (request->future == NULL)
+    request->future = xex_task_new (&request->task, request->intake);
+  *storage = (XexJob){ .data = request->future };
+
+  return request->future != NULL ? storage : NULL;
+}
+
+XexStatus
+xex_request_push (XexRequest *request, XexQueue *queue)
+{
+  XexStatus status = request->jobs == NULL ? xex_queue_check_room (queue) : XEX_STATUS_OK;
+  const XexJob *jobs;
+  XexJob storage;
+
+  if (status != XEX_STATUS_OK)
+    return status;
+
+  jobs = xex_request_get_jobs (request, &storage);
+  if (G_UNLIKELY (jobs == NULL))
+    return XEX_STATUS_NO_MEMORY;
+
+  request->queue = queue;
+  if (request->future != NULL)
+    request->future->queue = queue;
+
+  return xex_queue_push (queue, jobs, request->n_jobs, &request->position);
+}
+
+XexStatus
+xex_request_poll (XexWaiter *waiter)
+{
+  XexRequest *request = waiter->data;
+  XexStatus status = request->intake->klass->push (request);
+
+  if (status != XEX_STATUS_FULL)
+    return status;
+
+  return request->n_jobs > 1 ? XEX_STATUS_NOT_ME : XEX_STATUS_NOT_YET;
+}
+
+XexStatus
+xex_request_try (XexRequest *request)
+{
+  XexStatus status;
+
+  if (G_LIKELY (xex_wait_list_is_empty (&request->intake->line)))
+    return request->intake->klass->push (request);
+
+  status = xex_request_wait (request, XEX_RANK_ADMISSION, 0, NULL, NULL);
+
+  return status == XEX_STATUS_TIMED_OUT ? XEX_STATUS_FULL : status;
+}
+
+static gboolean
+is_blocked (gpointer data, XexProbe *probe)
+{
+  XexIntake *intake = ((XexRequest *) data)->intake;
+
+  return intake->klass->is_stalled (intake, probe);
+}
+
+static char *
+describe (gpointer data)
+{
+  XexIntake *intake = ((XexRequest *) data)->intake;
+  g_autofree char *host = intake->klass->describe (intake);
+
+  /* Translators: what a thread waits for. %s is a phrase such as “pool X”. */
+  return g_strdup_printf (_("room in %s"), host);
+}
+
+XexStatus
+xex_request_wait (XexRequest *request,
+                  XexRank rank,
+                  gint64 timeout_us,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  static const XexCause cause = { is_blocked, describe };
+  XexWait wait = {
+    .list = &request->intake->line,
+    .poll = xex_request_poll,
+    .data = request,
+    .timeout_us = timeout_us,
+    .cancellable = cancellable,
+    .cause = &cause,
+    .rank = rank,
+    .subject = request->intake->klass->subject,
+    .spin_kind = XEX_SPIN_ROOM,
+    .gap_ns = request->intake->gap_ns,
+  };
+
+  return xex_sleep (&wait, error);
+}
+
+XexFuture *
+xex_request_finish (XexRequest *request, gboolean admitted)
+{
+  /* Nobody else has seen a future that was not admitted, and it holds nothing. */
+  if (G_UNLIKELY (!admitted))
+    g_clear_pointer (&request->future, g_free);
+
+  return g_steal_pointer (&request->future);
+}

@@ -1,0 +1,296 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#include "config.h"
+
+#include "xexec/xex-loop-private.h"
+
+#include "xexec/xex-cpu-private.h"
+#include "xexec/xex-platform-private.h"
+
+/* How a loop is run depends on how long its function's last loop suggests that it will take. */
+#define SERIAL_NS 2000  /* under this, sharing costs more than it saves */
+#define SHORT_NS 200000 /* under this, it is no use to have more threads than CPUs */
+#define PIECE_NS 2000   /* a piece should take at least this long */
+
+#define MIN_ITEMS_TO_PREDICT 256
+#define PROBE_FRACTION 16
+#define MAX_PIECES_PER_THREAD 256
+#define MAX_LANES 16
+
+/* Each thread starts on a lane of its own, so that it mostly meets the data that it had in the last
+ * loop, and then helps with the others. */
+typedef struct
+{
+  atomic_uint next;
+  guint end;
+  char gap[56];
+} Lane;
+
+typedef struct
+{
+  XexChore chore;
+  XexLoop *loop;
+  XexNotice *notice;
+  gsize offset; /* the first unit */
+  XexSplit pieces;
+  guint n_lanes;
+  XEX_CACHE_GAP;
+  Lane lanes[MAX_LANES];
+} Share;
+
+/* The cost of an item in picoseconds, and above it a tag of the function. Only a hint: relaxed. */
+static _Atomic guint64 costs[64];
+
+static _Atomic guint64 *
+find_cost (XexLoop *loop, guint32 *tag)
+{
+  guint64 hash = GPOINTER_TO_SIZE (loop->identity) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+
+  *tag = (guint32) (hash >> 24) | 1;
+
+  return &costs[hash >> 58];
+}
+
+static double
+predict_ns (XexLoop *loop, gsize n_items)
+{
+  guint32 tag;
+  guint64 entry = xex_atomic_load (find_cost (loop, &tag), relaxed);
+
+  if (loop->identity == NULL || entry >> 32 != tag)
+    return G_MAXDOUBLE;
+
+  return 1e-3 * (guint32) entry * (double) n_items;
+}
+
+static void
+remember_cost (XexLoop *loop, double n_items, gint64 ns)
+{
+  guint32 tag;
+  _Atomic guint64 *entry = find_cost (loop, &tag);
+  double cost = 1e3 * (double) ns / n_items;
+
+  if (loop->identity != NULL)
+    xex_atomic_store (entry, (guint64) tag << 32 | (guint32) MIN (cost, G_MAXUINT32), relaxed);
+}
+
+void
+xex_loop_init (XexLoop *loop,
+               XexScheduler *scheduler,
+               GCancellable *cancellable,
+               XexLoopBody body,
+               gconstpointer identity,
+               gsize n_items)
+{
+  *loop = (XexLoop){
+    .scheduler = scheduler,
+    .cancellable = cancellable,
+    .body = body,
+    .identity = n_items >= MIN_ITEMS_TO_PREDICT ? identity : NULL,
+    .cutoff = G_MAXUINT64,
+  };
+}
+
+void
+xex_loop_fail (XexLoop *loop, guint64 key, GError *error)
+{
+  g_mutex_lock (&loop->lock);
+
+  if (key < xex_atomic_load (&loop->cutoff, relaxed))
+    xex_atomic_store (&loop->cutoff, key, relaxed);
+
+  if (error != NULL && (loop->error == NULL || key < loop->error_key))
+    {
+      GError *loser = loop->error;
+
+      loop->error = error;
+      loop->error_key = key;
+      error = loser;
+    }
+
+  g_mutex_unlock (&loop->lock);
+  g_clear_error (&error);
+}
+
+XexStatus
+xex_loop_finish (XexLoop *loop, GError **error)
+{
+  if (G_LIKELY (xex_atomic_load (&loop->cutoff, relaxed) == G_MAXUINT64))
+    return XEX_STATUS_OK;
+
+  g_mutex_clear (&loop->lock);
+  if (loop->error == NULL)
+    return XEX_STATUS_CANCELLED;
+
+  g_propagate_error (error, loop->error);
+
+  return XEX_STATUS_REPORTED;
+}
+
+/* Gives the number of pieces that this thread ran. */
+static guint
+run_pieces (Share *share, guint first_lane)
+{
+  gsize offset = share->offset;
+  guint n_run = 0;
+
+  for (guint i = 0; i < share->n_lanes; i++)
+    {
+      Lane *lane = &share->lanes[(first_lane + i) % share->n_lanes];
+      guint piece;
+
+      while (xex_atomic_load (&lane->next, relaxed) < lane->end &&
+             (piece = xex_atomic_add (&lane->next, 1)) < lane->end)
+        {
+          share->loop->body (share->loop, offset + xex_split_get_start (share->pieces, piece),
+                             offset + xex_split_get_start (share->pieces, piece + 1));
+          n_run++;
+        }
+    }
+
+  return n_run;
+}
+
+static void
+help (XexChore *chore, guint helper)
+{
+  Share *share = XEX_CONTAINER_OF (chore, Share, chore);
+
+  run_pieces (share, helper);
+}
+
+static XexStatus
+poll_helpers (XexWaiter *waiter)
+{
+  return xex_notice_has_helpers (((Share *) waiter->data)->notice) ? XEX_STATUS_NOT_ME
+                                                                   : XEX_STATUS_OK;
+}
+
+static gboolean
+is_blocked (gpointer data, XexProbe *probe)
+{
+  Share *share = data;
+  XexScheduler *scheduler = share->loop->scheduler;
+  gboolean blocked = FALSE;
+
+  for (XexWorker *worker = scheduler->workers; worker < scheduler->workers + scheduler->n_workers;
+       worker++)
+    blocked |= xex_atomic_load (&worker->helping, relaxed) == share->notice &&
+               xex_probe_thread (probe, xex_atomic_load (&worker->id, relaxed));
+
+  return blocked;
+}
+
+static char *
+describe (gpointer data)
+{
+  XexIntake *intake = &((Share *) data)->loop->scheduler->intake;
+  g_autofree char *pool = intake->klass->describe (intake);
+
+  /* Translators: what a thread waits for. %s is a phrase such as “pool X”. */
+  return g_strdup_printf (_("a piece of a bulk call in %s"), pool);
+}
+
+static void
+see_helpers_off (Share *share)
+{
+  static const XexCause cause = { is_blocked, describe };
+
+  xex_notice_withdraw (share->notice);
+  if (xex_notice_has_helpers (share->notice))
+    {
+      XexWait wait = {
+        .list = &share->loop->scheduler->board.callers,
+        .poll = poll_helpers,
+        .data = share,
+        .timeout_us = XEX_NO_TIMEOUT,
+        .cause = &cause,
+        .rank = XEX_RANK_NEVER,
+        .spin_kind = XEX_SPIN_RESULT,
+      };
+
+      xex_sleep (&wait, NULL);
+    }
+  xex_notice_release (share->notice);
+}
+
+static void
+run_shared (XexLoop *loop, gsize begin, gsize end, double n_items, double predicted_ns)
+{
+  XexScheduler *scheduler = loop->scheduler;
+  guint n_threads = scheduler->n_workers + (xex_scheduler_get_worker (scheduler) == NULL);
+  guint n_pieces, n_run;
+  XexSplit lanes;
+  gint64 start;
+  Share share;
+
+  if (predicted_ns < SHORT_NS)
+    n_threads = MIN (n_threads, xex_cpu_count_cached ());
+  n_pieces =
+      n_threads * (guint) CLAMP (predicted_ns / n_threads / PIECE_NS, 1, MAX_PIECES_PER_THREAD);
+  n_pieces = MIN (n_pieces, end - begin);
+  n_threads = MIN (n_threads, n_pieces);
+
+  share.chore.help = help;
+  share.loop = loop;
+  share.notice = NULL;
+  share.offset = begin;
+  share.pieces = xex_split (end - begin, n_pieces);
+  share.n_lanes = MIN (n_threads, MAX_LANES);
+  lanes = xex_split (n_pieces, share.n_lanes);
+  for (guint i = 0; i < share.n_lanes; i++)
+    {
+      atomic_init (&share.lanes[i].next, xex_split_get_start (lanes, i));
+      share.lanes[i].end = xex_split_get_start (lanes, i + 1);
+    }
+
+  if (n_threads > 1)
+    share.notice = xex_board_post (&scheduler->board, &share.chore, n_threads - 1);
+  if (share.notice != NULL)
+    xex_idle_wake (&scheduler->idle);
+
+  start = xex_platform_get_time ();
+  n_run = run_pieces (&share, 0);
+  if (n_run > 0 && n_items >= MIN_ITEMS_TO_PREDICT)
+    remember_cost (loop, n_items * n_run / n_pieces, xex_platform_get_time () - start);
+
+  if (share.notice != NULL)
+    see_helpers_off (&share);
+}
+
+void
+xex_loop_run (XexLoop *loop, gsize n_units, gsize n_items)
+{
+  double predicted_ns = predict_ns (loop, n_items);
+  gsize n_probed = (n_units + PROBE_FRACTION - 1) / PROBE_FRACTION;
+  gint64 start, tick;
+
+  if (n_units == 0)
+    return;
+
+  if (predicted_ns >= SERIAL_NS)
+    {
+      run_shared (loop, 0, n_units, (double) n_items, predicted_ns);
+      return;
+    }
+
+  /* The same function may be slow on other data, so time a part before running the rest alone. */
+  start = xex_platform_get_time ();
+  loop->body (loop, 0, n_probed);
+  if (n_probed == n_units)
+    return;
+
+  if (xex_platform_get_time () - start >= SERIAL_NS / 4)
+    {
+      run_shared (loop, n_probed, n_units, (double) n_items, G_MAXDOUBLE);
+      return;
+    }
+
+  /* If the rest was slow after all, a tick shows it, and the next loop measures afresh. */
+  tick = xex_platform_get_tick ();
+  loop->body (loop, n_probed, n_units);
+  if (xex_platform_get_tick () != tick)
+    remember_cost (loop, (double) n_items, 2 * SERIAL_NS);
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#pragma once
+
+#include "xexec/xex-task-private.h"
+
+/* An executor's on_done callbacks. They use no queue slot: each is its own list node, first in its
+ * future's wait list and, once that has settled, here. A callback runs after the jobs that were
+ * queued when its future settled, so a job's last progress report comes before its result. */
+
+typedef struct XexCallback XexCallback;
+
+typedef struct
+{
+  /* Constant. */
+  XexQueue *queue;
+  XexWaitList *consumers;
+  XEX_CACHE_GAP;
+
+  /* Delivered, the newest first. Pushed by the threads that settle futures. */
+  _Atomic (XexCallback *) inbox;
+  XEX_CACHE_GAP;
+
+  /* Moved from the inbox, the oldest first. Only the pump writes it. */
+  _Atomic (XexCallback *) ready;
+
+  /* Guarded by the lock, as is closing the queue. */
+  GMutex lock;
+  GQueue registered; /* every callback that has not started, wherever it is */
+  gboolean abandoned;
+  atomic_uint n_expected; /* how many of those will run; may be read without the lock */
+} XexMailbox;
+
+/* @consumers is updated on each delivery. */
+void xex_mailbox_init (XexMailbox *mailbox, XexQueue *queue, XexWaitList *consumers);
+void xex_mailbox_clear (XexMailbox *mailbox);
+
+/* OK, CLOSED or NO_MEMORY. @body is only taken on success. */
+XexStatus xex_mailbox_register (XexMailbox *mailbox, XexFuture *future, const XexTaskBody *body);
+
+/* Closes the queue, and with it the mailbox. */
+void xex_mailbox_close (XexMailbox *mailbox);
+
+/* After closing: no callback starts any more. Runs no user code. */
+void xex_mailbox_abandon (XexMailbox *mailbox);
+
+/* Whether a callback waits for a future that stuck threads hold up. */
+gboolean xex_mailbox_is_blocked (XexMailbox *mailbox, XexProbe *probe);
+
+/* For the pump: takes the next callback if its turn has come; runs and frees one, giving its error;
+ * and destroys the abandoned ones. */
+XexCallback *xex_mailbox_take (XexMailbox *mailbox);
+GError *xex_callback_run (XexCallback *callback);
+void xex_mailbox_discard (XexMailbox *mailbox);
+
+static inline gboolean
+xex_mailbox_has_mail (XexMailbox *mailbox)
+{
+  return xex_atomic_load (&mailbox->ready, seq_cst) != NULL ||
+         xex_atomic_load (&mailbox->inbox, seq_cst) != NULL;
+}
+
+static inline gboolean
+xex_mailbox_expects_mail (XexMailbox *mailbox)
+{
+  return xex_atomic_load (&mailbox->n_expected, seq_cst) > 0;
+}

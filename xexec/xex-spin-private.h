@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#pragma once
+
+#include "xexec/xex-thread-private.h"
+
+/* A short spin before a sleep. A wake-up costs tens of microseconds, so it pays to spin about that
+ * long, but only when the wait is likely to end meanwhile. Each thread learns that from its recent
+ * waits: where they are long, or there is one CPU, it does not spin at all. */
+typedef struct
+{
+  XexSpinKind kind;
+  gint64 start;
+  gint64 now;
+} XexSpin;
+
+void xex_spin_begin (XexSpin *spin, XexSpinKind kind);
+
+/* Lets at least @gap_ns go by, or gives FALSE when it is time to sleep. */
+gboolean xex_spin_again (XexSpin *spin, guint gap_ns);
+
+/* What was waited for came at @time, during the spin or after it. G_MAXINT64 if spinning could
+ * never have brought it. */
+void xex_spin_learn (XexSpin *spin, gint64 time);
+
+/* How long to leave a queue of @capacity alone after catching up with its other end, so that the
+ * two ends work in bursts and do not fight for each cache line. */
+guint xex_spin_get_gap (guint capacity);
+
+/* Waits a little for a thread that is a few instructions from done, but may have been preempted.
+ * @attempts starts at 0. */
+void xex_back_off (guint *attempts);

@@ -1,0 +1,260 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#include "config.h"
+
+#include "xexec/xex-task-private.h"
+
+#include "xexec/xex-intake-private.h"
+
+#define NEW_WORD (2 * XEX_TASK_REF | XEX_FUTURE_STATE_PENDING)
+
+XexFuture *
+xex_task_new (const XexTaskBody *body, XexIntake *intake)
+{
+  XexFuture *task = g_try_new (XexFuture, 1);
+
+  if (G_UNLIKELY (task == NULL))
+    return NULL;
+
+  atomic_init (&task->word, NEW_WORD);
+  atomic_init (&task->result_kind, XEX_RESULT_NONE);
+  atomic_init (&task->error_read, FALSE);
+  task->error = NULL;
+  task->body = *body;
+  task->intake = intake;
+  task->queue = NULL;
+  task->fork_generation = intake->fork_generation;
+  task->waiters = (XexWaitList){ 0 };
+
+  return task;
+}
+
+void
+xex_task_clear_result (XexFuture *task)
+{
+  XexResultKind kind = xex_atomic_load (&task->result_kind, relaxed);
+
+  xex_atomic_store (&task->result_kind, XEX_RESULT_NONE, relaxed);
+  if (kind == XEX_RESULT_VALUE)
+    g_value_unset (&task->result.value);
+  else if (kind == XEX_RESULT_POINTER && task->result.destroy != NULL &&
+           task->result.pointer != NULL)
+    task->result.destroy (task->result.pointer);
+}
+
+static void
+task_free (XexFuture *task, guint word)
+{
+  /* The thread that settled it has no reference, but may still be waking waiters. */
+  if ((word & XEX_TASK_WATCHED) &&
+      (task->fork_generation == 0 || task->fork_generation == xex_fork_generation))
+    {
+      xex_wait_list_poll (&task->waiters);
+      xex_wait_list_clear (&task->waiters);
+    }
+
+  if (G_UNLIKELY (task->error != NULL))
+    {
+      if (xex_is_failure (task->error) && !xex_atomic_load (&task->error_read, relaxed))
+        xex_log_failure ("future", task->error);
+      g_error_free (task->error);
+    }
+
+  xex_task_clear_result (task);
+  g_free (task);
+}
+
+void
+xex_task_ref (XexFuture *task)
+{
+  xex_atomic_add (&task->word, XEX_TASK_REF);
+}
+
+void
+xex_task_unref (XexFuture *task)
+{
+  guint word = xex_atomic_sub (&task->word, XEX_TASK_REF);
+
+  if (word < 2 * XEX_TASK_REF)
+    task_free (task, word);
+}
+
+/* Starting and cancelling race for this step. Gives the word as it was found. */
+static guint
+leave_pending (XexFuture *task, XexFutureState state)
+{
+  /* A guess saves fetching the line twice, once to read and once to write. */
+  guint word = NEW_WORD;
+
+  while (!xex_atomic_cas (&task->word, &word, word | state) &&
+         (word & XEX_TASK_STATE_MASK) == XEX_FUTURE_STATE_PENDING)
+    ;
+
+  return word;
+}
+
+gboolean
+xex_task_start (XexFuture *task)
+{
+  task->runner = xex_thread_get_id ();
+
+  return (leave_pending (task, XEX_FUTURE_STATE_RUNNING) & XEX_TASK_STATE_MASK) ==
+         XEX_FUTURE_STATE_PENDING;
+}
+
+gboolean
+xex_task_cancel (XexFuture *task)
+{
+  gboolean stranded = xex_task_is_stranded (task);
+  guint word = leave_pending (task, XEX_FUTURE_STATE_CANCELLED);
+  XexFutureState found = word & XEX_TASK_STATE_MASK;
+
+  if (found == XEX_FUTURE_STATE_PENDING && (word & XEX_TASK_WATCHED) && !stranded)
+    xex_wait_list_poll (&task->waiters);
+
+  return found == XEX_FUTURE_STATE_PENDING || found == XEX_FUTURE_STATE_CANCELLED;
+}
+
+void
+xex_task_invoke (XexFuture *task)
+{
+  const XexTaskBody *body = &task->body;
+
+  if (body->func != NULL)
+    body->func (task, body->data, &task->error);
+  else
+    body->sync_func (body->data, &task->error);
+
+  if (body->destroy != NULL)
+    body->destroy (body->data);
+}
+
+void
+xex_task_settle (XexFuture *task)
+{
+  XexFutureState state = task->error == NULL            ? XEX_FUTURE_STATE_SUCCEEDED
+                         : xex_is_failure (task->error) ? XEX_FUTURE_STATE_FAILED
+                                                        : XEX_FUTURE_STATE_CANCELLED;
+  guint change = XEX_TASK_REF + XEX_FUTURE_STATE_RUNNING - state;
+  guint word = xex_atomic_load (&task->word, relaxed);
+
+  while (!(word & XEX_TASK_WATCHED) && !xex_atomic_cas (&task->word, &word, word - change))
+    ;
+
+  if (word & XEX_TASK_WATCHED)
+    {
+      g_mutex_lock (&task->waiters.lock);
+      word = xex_atomic_sub (&task->word, change);
+      xex_wait_list_poll_locked (&task->waiters);
+      g_mutex_unlock (&task->waiters.lock);
+    }
+
+  if (word < 2 * XEX_TASK_REF)
+    task_free (task, word);
+}
+
+void
+xex_task_discard (XexFuture *task)
+{
+  xex_task_cancel (task);
+  if (task->body.destroy != NULL)
+    task->body.destroy (task->body.data);
+  xex_task_unref (task);
+}
+
+XexStatus
+xex_task_read_outcome (XexFuture *task, GError **error)
+{
+  if (G_LIKELY (xex_task_get_state (task) == XEX_FUTURE_STATE_SUCCEEDED))
+    return XEX_STATUS_OK;
+  if (task->error == NULL)
+    return XEX_STATUS_JOB_CANCELLED;
+
+  /* Published by the reader's unref. */
+  xex_atomic_store (&task->error_read, TRUE, relaxed);
+
+  return xex_copy_error (error, task->error);
+}
+
+XexStatus
+xex_task_poll (XexWaiter *waiter)
+{
+  XexFuture *task = waiter->data;
+  guint word = xex_atomic_load (&task->word, seq_cst);
+
+  if (!(word & XEX_TASK_WATCHED) && xex_waiter_is_listed (waiter))
+    word = xex_atomic_or (&task->word, XEX_TASK_WATCHED);
+
+  return (word & XEX_TASK_STATE_MASK) > XEX_FUTURE_STATE_RUNNING ? XEX_STATUS_OK
+                                                                 : XEX_STATUS_NOT_YET;
+}
+
+gboolean
+xex_task_is_blocked (XexFuture *task, XexProbe *probe)
+{
+  XexFutureState state = xex_task_get_state (task);
+  gboolean blocked = FALSE;
+
+  if (state == XEX_FUTURE_STATE_PENDING)
+    blocked = task->intake->klass->is_stalled (task->intake, probe);
+  else if (state == XEX_FUTURE_STATE_RUNNING)
+    blocked = xex_probe_thread (probe, task->runner);
+
+  /* A thread that was awake at first may have run the job and left the executor to a sleeper. */
+  return blocked && xex_task_get_state (task) == state;
+}
+
+static gboolean
+is_blocked (gpointer task, XexProbe *probe)
+{
+  return xex_task_is_blocked (task, probe);
+}
+
+static gboolean
+is_committed (gpointer data)
+{
+  XexFuture *task = data;
+
+  return task->body.sync_func != NULL && xex_task_get_state (task) == XEX_FUTURE_STATE_RUNNING;
+}
+
+static char *
+describe (gpointer data)
+{
+  XexFuture *task = data;
+  g_autofree char *host = NULL;
+
+  if (xex_task_is_settled (task))
+    return g_strdup (_("a job"));
+
+  host = task->intake->klass->describe (task->intake);
+
+  /* Translators: what a thread waits for. %s is a phrase such as “pool X”. */
+  return g_strdup_printf (task->body.sync_func != NULL ? _("a synchronous call to %s")
+                                                       : _("the future of a job in %s"), host);
+}
+
+XexStatus
+xex_task_wait (XexFuture *task,
+               XexRank rank,
+               gint64 timeout_us,
+               GCancellable *cancellable,
+               GError **error)
+{
+  static const XexCause cause = { is_blocked, describe, is_committed };
+  XexWait wait = {
+    .list = &task->waiters,
+    .poll = xex_task_poll,
+    .data = task,
+    .timeout_us = timeout_us,
+    .cancellable = cancellable,
+    .cause = &cause,
+    .rank = rank,
+    .subject = task->body.sync_func != NULL ? "executor" : "future",
+    .spin_kind = XEX_SPIN_RESULT,
+  };
+
+  return xex_sleep (&wait, error);
+}

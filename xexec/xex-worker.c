@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#include "config.h"
+
+#include "xexec/xex-worker-private.h"
+
+static void
+run_task (XexWorker *worker, XexFuture *task)
+{
+  XexScheduler *scheduler = worker->scheduler;
+
+  if (G_UNLIKELY (!xex_task_start (task)))
+    {
+      xex_task_discard (task);
+      xex_atomic_add (&scheduler->n_cancelled, 1);
+      return;
+    }
+
+  xex_task_invoke (task);
+  if (G_UNLIKELY (xex_is_failure (task->error)))
+    xex_atomic_count (&worker->n_failed);
+  xex_task_settle (task);
+  xex_atomic_count (&worker->n_executed);
+}
+
+/* A job is counted last, so that an idle pool has nothing left to do for it. */
+static inline void
+run_job (XexWorker *worker, const XexJob *job)
+{
+  GError *error;
+
+  if (job->func == NULL)
+    {
+      run_task (worker, job->data);
+      return;
+    }
+
+  error = xex_job_run (job);
+  if (G_UNLIKELY (error != NULL))
+    {
+      if (xex_is_failure (error))
+        {
+          xex_log_failure ("pool", error);
+          xex_atomic_count (&worker->n_failed);
+        }
+      g_error_free (error);
+    }
+
+  xex_atomic_count (&worker->n_executed);
+}
+
+XexStatus
+xex_worker_run_request (XexWorker *worker, XexRequest *request)
+{
+  XexJob storage;
+  const XexJob *jobs = xex_request_get_jobs (request, &storage);
+
+  if (jobs == NULL)
+    return XEX_STATUS_NO_MEMORY;
+
+  worker->inline_depth++;
+  for (gsize i = 0; i < request->n_jobs; i++)
+    {
+      xex_atomic_count (&worker->n_inlined);
+      run_job (worker, &jobs[i]);
+    }
+  worker->inline_depth--;
+
+  return XEX_STATUS_OK;
+}
+
+gboolean
+xex_worker_run_awaited (XexFuture *task)
+{
+  XexWorker *worker = xex_thread.worker;
+
+  /* While it is pending its pool is alive, so no other can have the same address. */
+  if (worker == NULL || xex_task_get_state (task) != XEX_FUTURE_STATE_PENDING ||
+      task->intake != &worker->scheduler->intake || !xex_queue_take_matching (task->queue, task))
+    return FALSE;
+
+  if (task->queue != worker->queue)
+    xex_atomic_count (&worker->n_stolen);
+  xex_wait_list_update (&worker->scheduler->intake.line);
+  run_task (worker, task);
+
+  return TRUE;
+}
+
+/* Counts jobs that are still being written, so a wake-up may depend on it. */
+static gboolean
+has_work (XexScheduler *scheduler)
+{
+  for (guint i = 0; i < scheduler->n_queues; i++)
+    if (!xex_queue_is_empty (&scheduler->queues[i]))
+      return TRUE;
+
+  return xex_board_has_vacancy (&scheduler->board);
+}
+
+static gboolean
+sees_work (XexScheduler *scheduler)
+{
+  for (guint i = 0; i < scheduler->n_queues; i++)
+    if (xex_queue_is_ready (&scheduler->queues[i]))
+      return TRUE;
+
+  return xex_board_has_vacancy (&scheduler->board);
+}
+
+/* A worker that has stopped searching does this once it has taken its own share. */
+static void
+pass_on_search (XexScheduler *scheduler)
+{
+  if (xex_idle_needs_waking (&scheduler->idle) && has_work (scheduler))
+    xex_idle_wake_sleeper (&scheduler->idle);
+}
+
+/* Searches and sleeps until there seems to be work. Gives FALSE when the worker is dismissed. */
+static gboolean
+seek (XexWorker *worker, gboolean may_spin, guint gap_ns)
+{
+  XexScheduler *scheduler = worker->scheduler;
+  guint attempts = 0;
+
+  do
+    {
+      XexSpin spin;
+
+      xex_spin_begin (&spin, XEX_SPIN_WORK);
+      while (may_spin && !xex_idle_is_dismissed (&scheduler->idle) &&
+             xex_spin_again (&spin, gap_ns))
+        if (sees_work (scheduler))
+          {
+            xex_spin_learn (&spin, spin.now);
+            return TRUE;
+          }
+
+      /* Work that it cannot see yet is a few instructions from ready. */
+      while (has_work (scheduler))
+        {
+          if (sees_work (scheduler))
+            return TRUE;
+          xex_back_off (&attempts);
+        }
+
+      xex_idle_prepare_sleep (&scheduler->idle);
+      pass_on_search (scheduler);
+      if (!xex_idle_sleep (&scheduler->idle, &spin))
+        return FALSE;
+
+      may_spin = TRUE;
+      gap_ns = 0;
+    }
+  while (!sees_work (scheduler));
+
+  return TRUE;
+}
+
+static gboolean
+help_bulk_call (XexWorker *worker)
+{
+  XexBoard *board = &worker->scheduler->board;
+  guint helper;
+  XexNotice *notice = xex_board_join (board, &helper);
+  XexChore *chore;
+
+  if (notice == NULL)
+    return FALSE;
+
+  pass_on_search (worker->scheduler);
+
+  /* Joining has acquired it. */
+  chore = xex_atomic_load (&notice->chore, relaxed);
+  xex_atomic_store (&worker->helping, notice, relaxed);
+  chore->help (chore, helper);
+  xex_atomic_store (&worker->helping, NULL, relaxed);
+  xex_board_leave (board, notice);
+
+  return TRUE;
+}
+
+static inline gboolean
+needs_wrapping (XexWorker *worker)
+{
+  return !worker->wrapped && xex_atomic_load (&worker->scheduler->has_wrapper, seq_cst);
+}
+
+/* From the end of one search until nothing is left. Gives whether it ran several jobs. */
+static gboolean
+work (XexWorker *worker)
+{
+  XexScheduler *scheduler = worker->scheduler;
+  guint64 n_jobs = 0;
+  XexJob job;
+
+  /* The check is for a job that forked, and has returned in the child. */
+  while (G_LIKELY (!xex_scheduler_is_inherited (scheduler)))
+    if (G_LIKELY (xex_worker_pick (worker, &job)))
+      {
+        xex_wait_list_update (&scheduler->intake.line);
+        if (G_UNLIKELY (n_jobs++ == 0))
+          pass_on_search (scheduler);
+        run_job (worker, &job);
+      }
+    else if (!help_bulk_call (worker))
+      break;
+
+  return n_jobs > 1;
+}
+
+void
+xex_worker_serve (XexWorker *worker)
+{
+  XexScheduler *scheduler = worker->scheduler;
+
+  while (!worker->dismissed)
+    {
+      gboolean streaming, may_spin;
+
+      if (G_UNLIKELY (needs_wrapping (worker)))
+        {
+          worker->wrapped = TRUE;
+          scheduler->wrapper.func (scheduler->wrapper.data);
+          continue;
+        }
+
+      xex_idle_end_search (&scheduler->idle);
+      xex_wait_list_update (&scheduler->watchers);
+
+      streaming = work (worker);
+      if (G_UNLIKELY (xex_scheduler_is_inherited (scheduler)))
+        {
+          worker->dismissed = TRUE;
+          break;
+        }
+
+      may_spin = xex_idle_begin_search (&scheduler->idle);
+      xex_scheduler_review (scheduler);
+      worker->dismissed = !seek (worker, may_spin, streaming ? scheduler->intake.gap_ns : 0);
+    }
+}
+
+void
+xex_worker_run (XexWorker *worker)
+{
+  worker->dismissed = !seek (worker, FALSE, 0);
+  xex_worker_serve (worker);
+}
