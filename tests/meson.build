@@ -48,6 +48,9 @@ if install_tests
 endif
 subdir('model')
 subdir('packaging')
+if build_examples
+  subdir('examples')
+endif
 if build_gir
   subdir('js')
 endif
