@@ -4,6 +4,8 @@
 
 #include "sleepers.h"
 
+#include <xexec/xexec.h>
+
 #include "wait.h"
 #include "xexec/xex-sleep-private.h"
 
