@@ -377,6 +377,7 @@ static void
 encode (XexFuture *future, gpointer f, GError **error)
 {
   lock_and_call_owner (f, error);
+  xex_future_return_int (future, 0);
 }
 
 static void

@@ -79,6 +79,25 @@ test_destructor_wants_lock (TestFixture *f)
   check_wait_under_lock (f, destructor, (TestStep){ f->step, f->pool }, "pool: *decoders*lock*");
 }
 
+/* The executor cannot end before its on_done job has run, and that waits for the future. */
+static void
+test_executor_wait_under_lock (TestFixture *f)
+{
+  TestCall *pump = test_step_start (STEP (RUN, f->executor));
+  TestActor *job;
+
+  f->pool = test_make_pool (f, "decoders", 2, 1);
+  job = test_actor_start_task (f->pool, &f->future);
+  test_assert_ok (f,
+                  xex_future_on_done (f->future, f->executor, TEST_TASK (f->ledger, 0), &f->error));
+  test_assert_ok (f, test_step_take (STEP (RUN_SYNC, f->executor, JOB (f, 1)), &f->error));
+  xex_owner_executor_stop (f->executor);
+
+  check_wait_under_lock (f, job, STEP (WAIT, f->executor), "executor: *decoders*lock*");
+  test_assert_ran (f->ledger, 0);
+  test_assert_ok (f, test_call_finish (pump, &f->error));
+}
+
 /* The name is the user's text, whatever it holds. */
 static void
 test_odd_name (TestFixture *f)
@@ -482,6 +501,7 @@ main (int argc, char **argv)
             .steps = { TEST_FUTURE_WAITS });
   test_add ("/deadlock/under-lock/queued-future", test_queued_future_under_lock, EVERY_WAY,
             .steps = { TEST_FUTURE_WAITS });
+  test_add ("/deadlock/under-lock/executor", test_executor_wait_under_lock, .orders = TRUE);
   test_add ("/deadlock/under-lock/bulk-call", test_bulk_call_is_never_refused, EVERY_WAY);
   test_add ("/deadlock/message/odd-name", test_odd_name);
   test_add ("/deadlock/message/no-name", test_no_name);

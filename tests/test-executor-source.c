@@ -203,6 +203,65 @@ test_destroying_lets_go_at_once (TestFixture *f)
   test_assert_discarded (f->ledger, 0);
 }
 
+static gboolean
+never_called (gpointer data)
+{
+  g_assert_not_reached ();
+}
+
+/* Generic code sets a callback on whatever source it is given. */
+static void
+test_callback_is_ignored (TestFixture *f)
+{
+  GSource *source = test_attach (f);
+
+  g_source_set_callback (source, never_called, JOB (f, 1), test_job_destroy);
+  test_post (f, 0, 1);
+  test_iterate_until_idle (f->context);
+  test_assert_ran (f->ledger, 0);
+
+  g_source_destroy (source);
+  test_assert_discarded (f->ledger, 1);
+}
+
+static void
+test_two_sources_on_one_context (TestFixture *f)
+{
+  g_autoptr (GSource) first = g_source_ref (test_attach (f));
+  g_autoptr (GSource) second = g_source_ref (test_attach (f));
+
+  test_fill (f);
+  test_iterate_until_idle (f->context);
+  test_assert_in_order (f->ledger, 0, f->capacity);
+
+  xex_owner_executor_stop (f->executor);
+  test_iterate_until_idle (f->context);
+  g_assert_true (g_source_is_destroyed (first));
+  g_assert_true (g_source_is_destroyed (second));
+}
+
+static gboolean
+destroy_source (gpointer source, GError **error)
+{
+  g_source_destroy (source);
+  return TRUE;
+}
+
+static void
+test_destroyed_by_another_thread (TestFixture *f)
+{
+  g_autoptr (GSource) source = g_source_ref (test_attach (f));
+  TestCall *destroyer;
+
+  test_fill (f);
+  destroyer = test_call_start_racing (destroy_source, source);
+  test_iterate_until_idle (f->context);
+  test_assert_ok (f, test_call_finish (destroyer, &f->error));
+
+  test_drain (f);
+  test_assert_jobs (f->ledger, 0, f->capacity, 1, 1);
+}
+
 static void
 destroy_current_source (gpointer data, GError **error)
 {
@@ -436,6 +495,8 @@ main (int argc, char **argv)
   test_add ("/executor/source/runs-jobs", test_runs_jobs, .capacities = TRUE);
   test_add ("/executor/source/default-context", test_default_context);
   test_add ("/executor/source/two-contexts", test_two_contexts);
+  test_add ("/executor/source/two-on-one-context", test_two_sources_on_one_context);
+  test_add ("/executor/source/callback-is-ignored", test_callback_is_ignored);
   test_add ("/executor/source/never-attached", test_never_attached);
   test_add ("/executor/source/priority/drawing-comes-first", test_drawing_comes_first);
   test_add ("/executor/source/priority/other", test_other_priority);
@@ -450,6 +511,8 @@ main (int argc, char **argv)
   test_add ("/executor/source/destroy/only-detaches", test_destroying_only_detaches,
             .capacities = TRUE);
   test_add ("/executor/source/destroy/lets-go-at-once", test_destroying_lets_go_at_once);
+  test_add ("/executor/source/destroy/by-another-thread", test_destroyed_by_another_thread,
+            .rounds = 200);
   test_add ("/executor/source/destroy/by-its-job", test_destroyed_by_its_job, .capacities = TRUE);
 
   test_add ("/executor/source/ready/not-on-unbound-thread", test_not_ready_on_unbound_thread);

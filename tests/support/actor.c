@@ -123,6 +123,7 @@ static void
 serve_as_task (XexFuture *future, gpointer actor, GError **error)
 {
   test_actor_serve (actor, error);
+  xex_future_return_int (future, 0);
 }
 
 TestActor *

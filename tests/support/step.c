@@ -155,7 +155,7 @@ dispatch (TestStep step, GError **error)
     case TEST_STEP_FUTURE_WAIT_TIMED:
       return xex_future_wait (self, TEST_PATIENCE_US, cancellable, error);
     case TEST_STEP_FUTURE_GET:
-      return xex_future_get_value (self, error) != NULL || *error == NULL;
+      return xex_future_get_int (self, error) != -1;
 
     case TEST_STEP_LOCK:
       return xex_lock_acquire (self, error);
