@@ -30,6 +30,7 @@ bench_sources = files(
   'contenders/xexec-loop.c',
   'contenders/xexec-pool.c',
   'contenders/xexec.c',
+  'harness/distance.c',
   'harness/drive.c',
   'harness/json.c',
   'harness/meter.c',

@@ -118,6 +118,8 @@ add_result (GString *json, const BenchResult *result)
   add_string (json, "name", result->name);
   add_string (json, "title", result->figure == 0 ? result->row->title : NULL);
   add_string (json, "unit", result->unit);
+  add_number (json, "nearest_ns", result->nearest);
+  add_number (json, "farthest_ns", result->farthest);
 
   g_string_append (json, "\"contenders\":[");
   for (guint i = 0; i < result->entries->len; i++)

@@ -30,6 +30,7 @@ bench_result_new (const BenchRow *row, guint figure)
   self->figure = figure;
   self->name = g_strjoin (":", row->name, about->suffix, NULL);
   self->unit = about->unit;
+  self->nearest = self->farthest = NAN;
   self->entries = g_array_new (FALSE, FALSE, sizeof (BenchEntry));
   self->verdicts = g_array_new (FALSE, FALSE, sizeof (BenchVerdict));
   g_array_set_clear_func (self->entries, clear_entry);
@@ -64,6 +65,16 @@ bench_result_add (BenchResult *self, const BenchContender *contender, double sam
     }
 
   g_array_append_val (g_array_index (self->entries, BenchEntry, i).samples, sample);
+}
+
+void
+bench_result_add_distance (BenchResult *self, double distance)
+{
+  if (isfinite (distance))
+    {
+      self->nearest = fmin (self->nearest, distance);
+      self->farthest = fmax (self->farthest, distance);
+    }
 }
 
 static void

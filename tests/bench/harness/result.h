@@ -30,13 +30,15 @@ typedef struct
   guint figure;
   char *name;
   const char *unit;
-  GArray *entries;  /* of BenchEntry */
-  GArray *verdicts; /* of BenchVerdict, for the targets whose peer was measured */
+  GArray *entries;          /* of BenchEntry */
+  GArray *verdicts;         /* of BenchVerdict, for the targets whose peer was measured */
+  double nearest, farthest; /* bench_distance over the rounds; NAN if it is unknown */
 } BenchResult;
 
 BenchResult *bench_result_new (const BenchRow *row, guint figure);
 void bench_result_free (BenchResult *self);
 void bench_result_add (BenchResult *self, const BenchContender *contender, double sample);
+void bench_result_add_distance (BenchResult *self, double distance);
 
 /* Once all samples are in: works out the statistics and the verdicts. */
 void bench_result_judge (BenchResult *self);

@@ -4,6 +4,8 @@
 
 #include "harness/runner.h"
 
+#include "harness/distance.h"
+
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -138,6 +140,24 @@ run_trial (const BenchScenario *scenario,
   return FALSE;
 }
 
+static gboolean
+note_distance (const BenchTrial *next,
+               GPtrArray *results,
+               const BenchOptions *options,
+               GError **error)
+{
+  BenchTrial probe = {
+    next->row_name, next->contender, { .cpus = next->params.cpus }, bench_distance.n
+  };
+
+  if (!run_trial (&bench_distance, &probe, options, error))
+    return FALSE;
+
+  for (guint i = 0; i < results->len; i++)
+    bench_result_add_distance (results->pdata[i], probe.figures[0]);
+  return TRUE;
+}
+
 GPtrArray *
 bench_run_row (const BenchRow *row, const BenchOptions *options, GError **error)
 {
@@ -174,6 +194,8 @@ bench_run_row (const BenchRow *row, const BenchOptions *options, GError **error)
       {
         BenchTrial *trial = &trials[(round + turn) % n_trials];
 
+        if (turn == 0 && !note_distance (trial, results, options, error))
+          return NULL;
         if (!run_trial (scenario, trial, options, error))
           return NULL;
 

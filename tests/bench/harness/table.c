@@ -19,11 +19,13 @@ decimals (double value)
 void
 bench_table_print_heading (void)
 {
-  printf ("Peers: %s\n"
-          "Less is better. Spread: half the range of the rounds. Ratio: peer / xexec.\n"
-          "A contender in [brackets] does another job, and is never \"%s\".\n\n"
-          "%-50s %11s %7s %8s  %s\n",
-          BENCH_PEERS, BENCH_FASTEST, "row, contender", "median", "spread", "ratio", "target");
+  printf (
+      "Peers: %s\n"
+      "Less is better. Spread: half the range of the rounds. Ratio: peer / xexec.\n"
+      "A contender in [brackets] does another job, and is never \"%s\".\n"
+      "CPUs apart: a cache line's round trip before each round. Compare runs where it is alike.\n\n"
+      "%-50s %11s %7s %8s  %s\n",
+      BENCH_PEERS, BENCH_FASTEST, "row, contender", "median", "spread", "ratio", "target");
 }
 
 static void
@@ -66,7 +68,10 @@ print_entry (const BenchEntry *entry)
 void
 bench_table_print_result (const BenchResult *result)
 {
-  printf ("%-50s %11s\n", result->name, result->unit);
+  printf ("%-50s %11s", result->name, result->unit);
+  if (isfinite (result->nearest))
+    printf ("%19s(CPUs %.0f-%.0f ns apart)", "", result->nearest, result->farthest);
+  putchar ('\n');
 
   for (guint i = 0; i < result->entries->len; i++)
     {
