@@ -27,6 +27,16 @@ test_deps = [support_dep, xexec_static_dep]
 # `dependencies`, `suite` (besides "c") and `timeout` (seconds). Set `installed` if the program is
 # that one file and needs only the public API.
 c_tests = {
+  'async-executor': {'installed': true},
+  'async-pool': {'installed': true},
+  'deadlock-pools': {},
+  'executor-admission': {},
+  'executor-calls': {},
+  'executor-ending': {},
+  'executor-errors': {},
+  'executor-object': {},
+  'executor-pumps': {},
+  'executor-source': {'installed': true},
 }
 
 foreach name, options : c_tests
