@@ -30,11 +30,13 @@ test_thumbnailer = executable('test-thumbnailer', 'test-thumbnailer.c', 'album.c
 xvfb_run = find_program('xvfb-run', required: get_option('tests'))
 xdotool = find_program('xdotool', required: get_option('tests'))
 if xvfb_run.found() and xdotool.found()
-  # The test keeps away from the desktop session of whoever runs it.
+  # The test keeps away from the desktop session of whoever runs it. Under ASan, GTK's caches
+  # would pass for leaks, and a full quarantine for memory that the program keeps.
   test('example-thumbnailer', xvfb_run,
     args: ['--auto-servernum', test_thumbnailer],
     depends: thumbnailer,
     env: examples_env + {
+      'ASAN_OPTIONS': 'detect_leaks=0:quarantine_size_mb=16',
       'DBUS_SESSION_BUS_ADDRESS': 'disabled:',
       'GDK_BACKEND': 'x11',
       'GIO_USE_VFS': 'local',
