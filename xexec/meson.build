@@ -2,7 +2,9 @@
 # SPDX-FileCopyrightText: 2027 The xexec authors
 
 public_headers = files(
+  'xex-binding.h',
   'xex-cancel-guard.h',
+  'xex-dispatcher.h',
   'xex-error.h',
   'xex-future.h',
   'xex-lock.h',
@@ -17,7 +19,9 @@ public_headers = files(
 
 # These define the public API, and their doc comments are scanned.
 public_sources = files(
+  'xex-binding.c',
   'xex-cancel-guard.c',
+  'xex-dispatcher.c',
   'xex-error.c',
   'xex-future.c',
   'xex-lock.c',

@@ -282,18 +282,53 @@ static XexStatus
 await_sync_job (XexFuture *task, GCancellable *cancellable, GError **error)
 {
   XexStatus status = xex_task_wait (task, XEX_RANK_ADMISSION, XEX_NO_TIMEOUT, cancellable, error);
+  gboolean borrows = task->body.destroy == NULL;
 
   if (status != XEX_STATUS_OK)
     {
       if (xex_task_cancel (task))
         return status;
 
-      /* Too late to withdraw: the job is using the caller's memory. */
+      /* Too late to withdraw. Only an interrupted caller may leave, and only if it lent nothing. */
+      if (!borrows && status == XEX_STATUS_CANCELLED && !g_cancellable_is_cancelled (cancellable))
+        return status;
+
       g_clear_error (error);
-      xex_task_wait (task, XEX_RANK_NEVER, XEX_NO_TIMEOUT, NULL, NULL);
+      status = xex_task_wait (task, borrows ? XEX_RANK_NEVER : XEX_RANK_ADMISSION, XEX_NO_TIMEOUT,
+                              NULL, error);
     }
 
-  return xex_task_read_outcome (task, error);
+  return status == XEX_STATUS_OK ? xex_task_read_outcome (task, error) : status;
+}
+
+gboolean
+xex_owner_executor_run_body (XexOwnerExecutor *self,
+                             const XexTaskBody *body,
+                             GCancellable *cancellable,
+                             GError **error)
+{
+  XexStatus status = xex_check_call (body->sync_func, cancellable);
+  XexStatus ran = XEX_STATUS_NOT_OWNER;
+  XexFuture *task = NULL;
+  gboolean succeeded = FALSE;
+
+  if (status == XEX_STATUS_OK)
+    ran = run_as_owner (self, body->sync_func, body->data, error);
+
+  if (ran == XEX_STATUS_NOT_OWNER)
+    task = submit (self, status, body, cancellable, error);
+  else
+    succeeded = xex_owner_executor_report (self, ran, error);
+
+  if (task != NULL)
+    {
+      succeeded = xex_status_report (await_sync_job (task, cancellable, error), "executor", error);
+      xex_task_unref (task);
+    }
+  else if (body->destroy != NULL)
+    body->destroy (body->data);
+
+  return succeeded;
 }
 
 /**
@@ -321,27 +356,10 @@ xex_owner_executor_run_sync (XexOwnerExecutor *self,
                              GError **error)
 {
   XexTaskBody body = { .sync_func = func, .data = user_data };
-  XexStatus status = xex_check_call (func, cancellable);
-  XexFuture *task;
 
   g_return_val_if_fail (self != NULL, FALSE);
 
-  if (status == XEX_STATUS_OK)
-    {
-      status = run_as_owner (self, func, user_data, error);
-      if (status != XEX_STATUS_NOT_OWNER)
-        return xex_owner_executor_report (self, status, error);
-      status = XEX_STATUS_OK;
-    }
-
-  task = submit (self, status, &body, cancellable, error);
-  if (task == NULL)
-    return FALSE;
-
-  status = await_sync_job (task, cancellable, error);
-  xex_task_unref (task);
-
-  return xex_status_report (status, "executor", error);
+  return xex_owner_executor_run_body (self, &body, cancellable, error);
 }
 
 typedef struct

@@ -82,6 +82,12 @@ void xex_owner_executor_announce (XexOwnerExecutor *self, gboolean took_jobs);
 
 XexStatus xex_owner_executor_push (XexRequest *request);
 
+/* xex_owner_executor_run_sync(). A body that has a destructor owns its data, and gives it up. */
+gboolean xex_owner_executor_run_body (XexOwnerExecutor *self,
+                                      const XexTaskBody *body,
+                                      GCancellable *cancellable,
+                                      GError **error);
+
 /* In xex-owner-executor-owner.c. */
 
 /* The wider sense: the pumping thread, else the bound one, else one that holds a source's context.

@@ -80,6 +80,7 @@ struct XexScheduler
   const char *name;
   void (*release) (XexScheduler *scheduler); /* see xex_scheduler_orphan() */
   XexWrapper wrapper;
+  atomic_bool wrapper_claimed;
   atomic_bool has_wrapper; /* publishes it */
 
   atomic_bool closed; /* every queue is */
@@ -119,6 +120,10 @@ typedef struct
 XexStatus
 xex_scheduler_start (XexScheduler *scheduler, const XexSchedulerConfig *config, GError **error);
 void xex_scheduler_clear (XexScheduler *scheduler);
+
+/* Gives FALSE if it has a wrapper already, or no workers. If they exit meanwhile, this
+ * destroys the wrapper. */
+gboolean xex_scheduler_wrap (XexScheduler *scheduler, XexWrapper wrapper);
 
 void xex_scheduler_close (XexScheduler *scheduler);
 

@@ -137,6 +137,27 @@ drop_alive (XexScheduler *scheduler)
   xex_wait_list_update (&scheduler->waiters);
 }
 
+gboolean
+xex_scheduler_wrap (XexScheduler *scheduler, XexWrapper wrapper)
+{
+  guint n_alive = xex_atomic_load (&scheduler->n_alive, seq_cst);
+
+  if (xex_atomic_swap (&scheduler->wrapper_claimed, TRUE))
+    return FALSE;
+
+  /* Counts as a worker meanwhile, so that the last to exit cannot miss the wrapper. */
+  do
+    if (n_alive == 0)
+      return FALSE;
+  while (!xex_atomic_cas (&scheduler->n_alive, &n_alive, n_alive + 1));
+
+  scheduler->wrapper = wrapper;
+  xex_atomic_store (&scheduler->has_wrapper, TRUE, seq_cst);
+  drop_alive (scheduler);
+
+  return TRUE;
+}
+
 static void *
 worker_main (void *data)
 {

@@ -115,6 +115,20 @@ park (Sleep *sleep, gint64 pause_at)
   return status;
 }
 
+/* The check is not re-entered if it sleeps itself. */
+static gboolean
+is_interrupted (void)
+{
+  GSourceFunc func = xex_thread.is_interrupted;
+  gboolean interrupted;
+
+  xex_thread.is_interrupted = NULL;
+  interrupted = func (xex_thread.interrupt_data);
+  xex_thread.is_interrupted = func;
+
+  return interrupted;
+}
+
 /* The interrupt check runs user code, during which the thread counts as awake. */
 static XexStatus
 park_interruptibly (Sleep *sleep)
@@ -129,7 +143,7 @@ park_interruptibly (Sleep *sleep)
       status = park (sleep, g_get_monotonic_time () + INTERRUPT_INTERVAL_US);
       if (status != XEX_STATUS_NOT_YET)
         return status;
-      if (xex_thread.is_interrupted (xex_thread.interrupt_data))
+      if (is_interrupted ())
         return XEX_STATUS_CANCELLED;
     }
 }

@@ -6,7 +6,9 @@
 
 #define XEX_INSIDE
 
+#include <xexec/xex-binding.h>
 #include <xexec/xex-cancel-guard.h>
+#include <xexec/xex-dispatcher.h>
 #include <xexec/xex-enum-types.h>
 #include <xexec/xex-error.h>
 #include <xexec/xex-future.h>

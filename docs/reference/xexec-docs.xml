@@ -26,6 +26,12 @@
     <xi:include href="xml/xex-version.xml"/>
   </part>
 
+  <part id="binding-reference">
+    <title>Writing a language binding</title>
+    <xi:include href="xml/xex-binding.xml"/>
+    <xi:include href="xml/xex-dispatcher.xml"/>
+  </part>
+
   <index id="api-index-full">
     <title>Index</title>
     <xi:include href="xml/api-index-full.xml"/>

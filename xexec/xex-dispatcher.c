@@ -1,0 +1,467 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later
+ * SPDX-FileCopyrightText: 2027 The xexec authors
+ */
+
+#include "config.h"
+
+#include <xexec/xex-dispatcher.h>
+
+#include "xexec/xex-pump-private.h"
+
+/**
+ * SECTION:xex-dispatcher
+ * @title: XexDispatcher
+ * @short_description: Many jobs through one callback, for language bindings
+ *
+ * Making a C callback from an interpreter's function costs several times as much as calling one. So
+ * a binding keeps its jobs in a table, queues only their keys, the *tokens*, and has one callback
+ * run them all. Each token that it hands in comes back once, to be run or to be discarded.
+ *
+ * Bounds, order, errors and statistics are those of the calls that these are named after.
+ */
+
+/**
+ * XexDispatcher:
+ *
+ * The reference-counted callbacks that run and discard a binding's jobs.
+ *
+ * Since: 1.0
+ */
+struct _XexDispatcher
+{
+  XexDispatchFunc dispatch;
+  gpointer dispatch_data;
+  GDestroyNotify dispatch_destroy;
+
+  XexDiscardFunc discard;
+  gpointer discard_data;
+  GDestroyNotify discard_destroy;
+};
+
+G_DEFINE_BOXED_TYPE (XexDispatcher, xex_dispatcher, xex_dispatcher_ref, xex_dispatcher_unref)
+
+typedef struct
+{
+  XexDispatcher *dispatcher;
+  guint64 token;
+  gpointer target; /* borrowed: a job only runs while its executor or pool is alive */
+  GError **error;  /* while it runs */
+  gboolean started;
+} Job;
+
+/* The innermost that this thread is running. */
+static _Thread_local Job *current_job;
+
+/* An interpreter that has lost its callback refuses every time, and must not be asked for ever. */
+#define MAX_ATTEMPTS 16
+
+static Job *
+job_new (XexDispatcher *dispatcher, gpointer target, guint64 token)
+{
+  Job *job = g_new (Job, 1);
+
+  *job = (Job){ xex_dispatcher_ref (dispatcher), token, target };
+
+  return job;
+}
+
+static void
+job_free (gpointer data)
+{
+  g_autofree Job *job = data;
+  g_autoptr (XexDispatcher) dispatcher = job->dispatcher;
+
+  if (!job->started && dispatcher->discard != NULL)
+    dispatcher->discard (job->token, dispatcher->discard_data);
+}
+
+static void
+run_job (gpointer data, GError **error)
+{
+  Job *job = data, *outer = current_job;
+
+  job->error = error;
+  current_job = job;
+  for (guint i = 0; i < MAX_ATTEMPTS && !job->started; i++)
+    job->started = job->dispatcher->dispatch (job->token, job->dispatcher->dispatch_data);
+  current_job = outer;
+
+  if (G_UNLIKELY (!job->started) && *error == NULL)
+    xex_set_error (error, XEX_ERROR_NOT_SUPPORTED, XEX_IS_POOL (job->target) ? "pool" : "executor",
+                   _("the interpreter did not start the job"));
+}
+
+static void
+run_task (XexFuture *future, gpointer data, GError **error)
+{
+  run_job (data, error);
+}
+
+/**
+ * xex_dispatcher_new:
+ * @func: (scope notified) (closure user_data) (destroy destroy): runs the jobs
+ * @user_data: passed to @func
+ * @destroy: (nullable): destroys @user_data
+ *
+ * Makes a dispatcher. Each job holds a reference to it.
+ *
+ * Returns: (transfer full): the dispatcher
+ *
+ * Since: 1.0
+ */
+XexDispatcher *
+xex_dispatcher_new (XexDispatchFunc func, gpointer user_data, GDestroyNotify destroy)
+{
+  XexDispatcher *self;
+
+  g_return_val_if_fail (func != NULL, NULL);
+
+  self = g_atomic_rc_box_new (XexDispatcher);
+  *self = (XexDispatcher){ func, user_data, destroy };
+
+  return self;
+}
+
+/**
+ * xex_dispatcher_ref:
+ * @self: a dispatcher
+ *
+ * Adds a reference.
+ *
+ * Returns: (transfer full): @self
+ *
+ * Since: 1.0
+ */
+XexDispatcher *
+xex_dispatcher_ref (XexDispatcher *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  XexDispatcher *self = data;
+
+  if (self->dispatch_destroy != NULL)
+    self->dispatch_destroy (self->dispatch_data);
+  if (self->discard_destroy != NULL)
+    self->discard_destroy (self->discard_data);
+}
+
+/**
+ * xex_dispatcher_unref:
+ * @self: (transfer full): a dispatcher
+ *
+ * Drops a reference.
+ *
+ * Since: 1.0
+ */
+void
+xex_dispatcher_unref (XexDispatcher *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+/**
+ * xex_dispatcher_set_discard_func:
+ * @self: a dispatcher
+ * @func: (scope notified) (closure user_data) (destroy destroy): called for each job that is
+ * refused or discarded, where its data would be destroyed
+ * @user_data: passed to @func
+ * @destroy: (nullable): destroys @user_data
+ *
+ * Sets the second callback, once and before the first job.
+ *
+ * Since: 1.0
+ */
+void
+xex_dispatcher_set_discard_func (XexDispatcher *self,
+                                 XexDiscardFunc func,
+                                 gpointer user_data,
+                                 GDestroyNotify destroy)
+{
+  g_return_if_fail (self != NULL && self->discard == NULL);
+  g_return_if_fail (func != NULL);
+
+  self->discard = func;
+  self->discard_data = user_data;
+  self->discard_destroy = destroy;
+}
+
+static gboolean
+is_target (GObject *object)
+{
+  return XEX_IS_OWNER_EXECUTOR (object) || XEX_IS_POOL (object);
+}
+
+/* Makes the call of that name which suits @target. */
+#define POST(name, target, ...)                                                                    \
+  (XEX_IS_OWNER_EXECUTOR (target)                                                                  \
+       ? xex_owner_executor_##name (XEX_OWNER_EXECUTOR (target), __VA_ARGS__)                      \
+       : xex_pool_##name (XEX_POOL (target), __VA_ARGS__))
+
+/**
+ * xex_dispatcher_try_post:
+ * @self: a dispatcher
+ * @target: an #XexOwnerExecutor or an #XexPool
+ * @token: stands for the job
+ * @error: return location for an error
+ *
+ * See xex_owner_executor_try_post() and xex_pool_try_post().
+ *
+ * Returns: whether the job was accepted
+ *
+ * Since: 1.0
+ */
+gboolean
+xex_dispatcher_try_post (XexDispatcher *self, GObject *target, guint64 token, GError **error)
+{
+  g_return_val_if_fail (self != NULL && is_target (target), FALSE);
+
+  return POST (try_post, target, run_job, job_new (self, target, token), job_free, error);
+}
+
+/**
+ * xex_dispatcher_post_with_context:
+ * @self: a dispatcher
+ * @target: an #XexOwnerExecutor or an #XexPool
+ * @token: stands for the job
+ * @cancellable: (nullable): ends the wait for room
+ * @error: return location for an error
+ *
+ * See xex_owner_executor_post_with_context() and xex_pool_post_with_context().
+ *
+ * Returns: whether the job was accepted
+ *
+ * Since: 1.0
+ */
+gboolean
+xex_dispatcher_post_with_context (XexDispatcher *self,
+                                  GObject *target,
+                                  guint64 token,
+                                  GCancellable *cancellable,
+                                  GError **error)
+{
+  g_return_val_if_fail (self != NULL && is_target (target), FALSE);
+
+  return POST (post_with_context, target, cancellable, run_job, job_new (self, target, token),
+               job_free, error);
+}
+
+/**
+ * xex_dispatcher_post_with_timeout:
+ * @self: a dispatcher
+ * @target: an #XexOwnerExecutor or an #XexPool
+ * @token: stands for the job
+ * @timeout_us: the time left to wait for room, in microseconds
+ * @error: return location for an error
+ *
+ * See xex_owner_executor_post_with_timeout() and xex_pool_post_with_timeout().
+ *
+ * Returns: whether the job was accepted
+ *
+ * Since: 1.0
+ */
+gboolean
+xex_dispatcher_post_with_timeout (XexDispatcher *self,
+                                  GObject *target,
+                                  guint64 token,
+                                  gint64 timeout_us,
+                                  GError **error)
+{
+  g_return_val_if_fail (self != NULL && is_target (target), FALSE);
+
+  return POST (post_with_timeout, target, timeout_us, run_job, job_new (self, target, token),
+               job_free, error);
+}
+
+/**
+ * xex_dispatcher_post_async:
+ * @self: a dispatcher
+ * @executor: an executor
+ * @token: stands for the job
+ * @cancellable: (nullable): ends the wait for room
+ * @callback: (scope async) (nullable): called with @executor as the source object
+ * @user_data: passed to @callback
+ *
+ * See xex_owner_executor_post_async(). Finish with xex_owner_executor_post_finish().
+ *
+ * Since: 1.0
+ */
+void
+xex_dispatcher_post_async (XexDispatcher *self,
+                           XexOwnerExecutor *executor,
+                           guint64 token,
+                           GCancellable *cancellable,
+                           GAsyncReadyCallback callback,
+                           gpointer user_data)
+{
+  g_return_if_fail (self != NULL && XEX_IS_OWNER_EXECUTOR (executor));
+
+  xex_owner_executor_post_async (executor, run_job, job_new (self, executor, token), job_free,
+                                 cancellable, callback, user_data);
+}
+
+/**
+ * xex_dispatcher_submit:
+ * @self: a dispatcher
+ * @pool: a pool
+ * @token: stands for the job
+ * @timeout_us: the longest to wait for room, as in xex_pool_offer()
+ * @cancellable: (nullable): ends the wait for room
+ * @error: return location for an error
+ *
+ * See xex_pool_submit(). The future has no result: the binding keeps that.
+ *
+ * Returns: (transfer full): the job's future, or %NULL if it was refused
+ *
+ * Since: 1.0
+ */
+XexFuture *
+xex_dispatcher_submit (XexDispatcher *self,
+                       XexPool *pool,
+                       guint64 token,
+                       gint64 timeout_us,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  XexFuture *future;
+  Job *job;
+
+  g_return_val_if_fail (self != NULL && XEX_IS_POOL (pool), NULL);
+
+  job = job_new (self, pool, token);
+  future = xex_pool_offer_task (pool, run_task, job, job_free, timeout_us, cancellable, error);
+  if (future == NULL)
+    job_free (job);
+
+  return future;
+}
+
+/**
+ * xex_dispatcher_call:
+ * @self: a dispatcher
+ * @executor: an executor
+ * @token: stands for the job
+ * @cancellable: (nullable): ends the wait for room
+ * @error: return location for an error
+ *
+ * See xex_owner_executor_call(). The future has no result: the binding keeps that.
+ *
+ * Returns: (transfer full): the job's future, or %NULL if it was refused
+ *
+ * Since: 1.0
+ */
+XexFuture *
+xex_dispatcher_call (XexDispatcher *self,
+                     XexOwnerExecutor *executor,
+                     guint64 token,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_return_val_if_fail (self != NULL && XEX_IS_OWNER_EXECUTOR (executor), NULL);
+
+  return xex_owner_executor_call (executor, cancellable, run_task, job_new (self, executor, token),
+                                  job_free, error);
+}
+
+/**
+ * xex_dispatcher_run_sync:
+ * @self: a dispatcher
+ * @executor: an executor
+ * @token: stands for the job
+ * @cancellable: (nullable): withdraws the job if it has not started
+ * @error: return location for the job's error, or the call's
+ *
+ * See xex_owner_executor_run_sync(). A token borrows nothing from the caller, so the function of
+ * xex_binding_set_interrupt_func() can end the wait even after the job has started.
+ *
+ * Returns: whether the job ran and succeeded
+ *
+ * Since: 1.0
+ */
+gboolean
+xex_dispatcher_run_sync (XexDispatcher *self,
+                         XexOwnerExecutor *executor,
+                         guint64 token,
+                         GCancellable *cancellable,
+                         GError **error)
+{
+  XexTaskBody body = { .sync_func = run_job, .destroy = job_free };
+
+  g_return_val_if_fail (self != NULL && XEX_IS_OWNER_EXECUTOR (executor), FALSE);
+
+  body.data = job_new (self, executor, token);
+
+  return xex_owner_executor_run_body (executor, &body, cancellable, error);
+}
+
+/**
+ * xex_dispatcher_on_done:
+ * @self: a dispatcher
+ * @executor: where to run the job
+ * @token: stands for the job
+ * @future: what to wait for
+ * @error: return location for an error
+ *
+ * See xex_future_on_done().
+ *
+ * Returns: whether the job was accepted
+ *
+ * Since: 1.0
+ */
+gboolean
+xex_dispatcher_on_done (XexDispatcher *self,
+                        XexOwnerExecutor *executor,
+                        guint64 token,
+                        XexFuture *future,
+                        GError **error)
+{
+  g_return_val_if_fail (self != NULL && XEX_IS_OWNER_EXECUTOR (executor) && future != NULL, FALSE);
+
+  return xex_future_on_done (future, executor, run_task, job_new (self, executor, token), job_free,
+                             error);
+}
+
+/**
+ * xex_dispatcher_fail_job:
+ * @cause: the job's error, which is copied
+ *
+ * Makes the job fail that the calling #XexDispatchFunc was given. It replaces any earlier error.
+ *
+ * Since: 1.0
+ */
+void
+xex_dispatcher_fail_job (const GError *cause)
+{
+  g_return_if_fail (current_job != NULL);
+  g_return_if_fail (cause != NULL);
+
+  g_clear_error (current_job->error);
+  xex_copy_error (current_job->error, cause);
+}
+
+/**
+ * xex_dispatcher_end_pump:
+ *
+ * Ends the pump that called this #XexDispatchFunc once the job is over, so that the interpreter can
+ * act on a signal. xex_owner_executor_run() then fails with %G_IO_ERROR_CANCELLED. The job must be
+ * an executor's.
+ *
+ * Returns: whether the pump is a source's, which returns to a main loop and not to a caller
+ *
+ * Since: 1.0
+ */
+gboolean
+xex_dispatcher_end_pump (void)
+{
+  XexPump *pump;
+
+  g_return_val_if_fail (current_job != NULL && XEX_IS_OWNER_EXECUTOR (current_job->target), FALSE);
+
+  pump = XEX_OWNER_EXECUTOR (current_job->target)->pump;
+  pump->n_allowed = 0;
+
+  return pump->halt != NULL;
+}
