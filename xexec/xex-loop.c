@@ -253,18 +253,19 @@ run_shared (XexLoop *loop, gsize begin, gsize end, double n_items, double predic
 
   start = xex_platform_get_time ();
   n_run = run_pieces (&share, 0);
-  if (n_run > 0 && n_items >= MIN_ITEMS_TO_PREDICT)
-    remember_cost (loop, n_items * n_run / n_pieces, xex_platform_get_time () - start);
-
   if (share.notice != NULL)
     see_helpers_off (&share);
+
+  /* The wait counts, or slow items that always fall to a helper would never be noticed. */
+  if (n_items >= MIN_ITEMS_TO_PREDICT)
+    remember_cost (loop, n_items * MAX (n_run, 1) / n_pieces, xex_platform_get_time () - start);
 }
 
 void
 xex_loop_run (XexLoop *loop, gsize n_units, gsize n_items)
 {
   double predicted_ns = predict_ns (loop, n_items);
-  gsize n_probed = (n_units + PROBE_FRACTION - 1) / PROBE_FRACTION;
+  gsize n_probed = n_units / PROBE_FRACTION + (n_units % PROBE_FRACTION != 0);
   gint64 start, tick;
 
   if (n_units == 0)
