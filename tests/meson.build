@@ -27,8 +27,14 @@ test_deps = [support_dep, xexec_static_dep]
 # `dependencies`, `suite` (besides "c") and `timeout` (seconds). Set `installed` if the program is
 # that one file and needs only the public API.
 c_tests = {
+  'allocations': {'sources': 'support/heap.c'},
   'async-executor': {'installed': true},
   'async-pool': {'installed': true},
+  'bulk': {},
+  'bulk-for-each': {'installed': true},
+  'bulk-map': {'installed': true},
+  'bulk-reduce-tree': {'installed': true},
+  'cpu-count': {},
   'deadlock-pools': {},
   'executor-admission': {},
   'executor-calls': {},
@@ -37,6 +43,24 @@ c_tests = {
   'executor-object': {},
   'executor-pumps': {},
   'executor-source': {'installed': true},
+  'faults': {
+    'link_args': [
+      '-Wl,--wrap=g_try_malloc,--wrap=g_try_malloc0',
+      '-Wl,--wrap=g_try_malloc_n,--wrap=g_try_malloc0_n',
+      '-Wl,--wrap=pthread_create,--wrap=pthread_join',
+    ],
+  },
+  'future-in-jobs': {},
+  'future-results': {},
+  'future-states': {},
+  'load': {},
+  'pool-admission': {},
+  'pool-construction': {},
+  'pool-ending': {},
+  'pool-fan-out': {},
+  'pool-fork': {},
+  'pool-scheduling': {},
+  'pool-stats': {'installed': true},
 }
 
 foreach name, options : c_tests
