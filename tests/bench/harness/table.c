@@ -9,11 +9,11 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Three significant digits, without an exponent. */
+/* About three significant digits, without an exponent. */
 static int
 decimals (double value)
 {
-  return value == 0 || value >= 100 ? 0 : value >= 10 ? 1 : 2;
+  return value == 0 || value >= 100 ? 0 : value >= 10 ? 1 : value >= 0.1 ? 2 : 4;
 }
 
 void
