@@ -66,7 +66,7 @@ xex_owner_executor_stop (XexOwnerExecutor *self)
 void
 xex_owner_executor_drop_jobs (XexOwnerExecutor *self)
 {
-  g_mutex_lock (&self->lock);
+  g_mutex_lock (&self->abort_lock);
 
   if (!self->aborted)
     {
@@ -81,7 +81,7 @@ xex_owner_executor_drop_jobs (XexOwnerExecutor *self)
       xex_atomic_store (&self->aborting, FALSE, seq_cst);
     }
 
-  g_mutex_unlock (&self->lock);
+  g_mutex_unlock (&self->abort_lock);
   xex_owner_executor_review (self);
 }
 
@@ -90,11 +90,11 @@ xex_owner_executor_destroy_remains (XexOwnerExecutor *self)
 {
   XexSpan remains;
 
-  g_mutex_lock (&self->lock);
+  g_mutex_lock (&self->abort_lock);
   remains = self->remains;
   self->remains.begin = self->remains.end;
   xex_atomic_store (&self->has_remains, FALSE, seq_cst);
-  g_mutex_unlock (&self->lock);
+  g_mutex_unlock (&self->abort_lock);
 
   xex_mailbox_discard (&self->mailbox);
 

@@ -44,19 +44,19 @@ xex_owner_executor_add_source (XexOwnerExecutor *self, GList *link)
 {
   xex_wait_graph_add_watch (link->data);
 
-  g_mutex_lock (&self->lock);
+  g_mutex_lock (&self->sources_lock);
   g_queue_push_tail_link (&self->watches, link);
   xex_atomic_store (&self->n_sources, self->watches.length, seq_cst);
-  g_mutex_unlock (&self->lock);
+  g_mutex_unlock (&self->sources_lock);
 }
 
 void
 xex_owner_executor_remove_source (XexOwnerExecutor *self, GList *link)
 {
-  g_mutex_lock (&self->lock);
+  g_mutex_lock (&self->sources_lock);
   g_queue_unlink (&self->watches, link);
   xex_atomic_store (&self->n_sources, self->watches.length, seq_cst);
-  g_mutex_unlock (&self->lock);
+  g_mutex_unlock (&self->sources_lock);
 
   xex_wait_graph_remove_watch (link->data);
 }
@@ -66,10 +66,10 @@ has_source (XexOwnerExecutor *self, gboolean (*matches) (XexContextWatch *watch)
 {
   gboolean found = FALSE;
 
-  g_mutex_lock (&self->lock);
+  g_mutex_lock (&self->sources_lock);
   for (GList *link = self->watches.head; link != NULL && !found; link = link->next)
     found = matches (link->data);
-  g_mutex_unlock (&self->lock);
+  g_mutex_unlock (&self->sources_lock);
 
   return found;
 }
@@ -103,14 +103,14 @@ are_sources_stuck (XexOwnerExecutor *self, XexProbe *probe)
 {
   guint n_attached = 0, n_stuck = 0;
 
-  g_mutex_lock (&self->lock);
+  g_mutex_lock (&self->sources_lock);
   for (GList *link = self->watches.head; link != NULL && n_stuck == n_attached; link = link->next)
     if (xex_context_watch_get_context (link->data) != NULL)
       {
         n_attached++;
         n_stuck += xex_probe_context (probe, link->data);
       }
-  g_mutex_unlock (&self->lock);
+  g_mutex_unlock (&self->sources_lock);
 
   return n_attached > 0 && n_stuck == n_attached;
 }

@@ -53,10 +53,13 @@ struct _XexOwnerExecutor
   XexPump *pump;
   XEX_CACHE_GAP;
 
-  /* Guarded by the lock, which an abort holds throughout. */
-  GMutex lock;
+  /* Guarded by @sources_lock. A search for deadlocks takes it inside a mailbox's lock. */
+  GMutex sources_lock;
   GQueue watches;        /* the XexContextWatch of each source */
   atomic_uint n_sources; /* their number, which may be read without the lock */
+
+  /* Guarded by @abort_lock, which an abort holds throughout, around the mailbox's lock. */
+  GMutex abort_lock;
   gboolean aborted;
   XexSpan remains;
 };

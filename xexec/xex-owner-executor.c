@@ -177,7 +177,8 @@ xex_owner_executor_finalize (GObject *object)
   xex_wait_list_clear (&self->relievers);
   xex_wait_list_clear (&self->enders);
   xex_mailbox_clear (&self->mailbox);
-  g_mutex_clear (&self->lock);
+  g_mutex_clear (&self->sources_lock);
+  g_mutex_clear (&self->abort_lock);
   g_free (self->queue.slots);
 
   G_OBJECT_CLASS (xex_owner_executor_parent_class)->finalize (object);
@@ -317,7 +318,8 @@ static void
 xex_owner_executor_init (XexOwnerExecutor *self)
 {
   atomic_init (&self->dispatch_budget, DEFAULT_DISPATCH_BUDGET_US);
-  g_mutex_init (&self->lock);
+  g_mutex_init (&self->sources_lock);
+  g_mutex_init (&self->abort_lock);
 }
 
 static gboolean
