@@ -432,6 +432,40 @@ test_turn_about (TestFixture *f)
   test_assert_jobs (f->ledger, 0, 200, 1, 1);
 }
 
+#define N_CHILDREN 20000
+
+static void
+do_nothing_task (XexFuture *future, gpointer data, GError **error)
+{
+}
+
+/* Waits for its last child once the first is cancelled, when the last has left the queue too. */
+static void
+await_discarded_child (XexFuture *future, gpointer data, GError **error)
+{
+  TestFixture *f = data;
+  g_autoptr (GPtrArray) children = g_ptr_array_new_with_free_func ((gpointer) xex_future_unref);
+
+  for (guint i = 0; i < N_CHILDREN; i++)
+    g_ptr_array_add (children, xex_pool_try_submit (f->pool, do_nothing_task, NULL, NULL, NULL));
+
+  if (xex_future_wait (children->pdata[0], TEST_PATIENCE_US, NULL, error))
+    xex_future_wait (children->pdata[N_CHILDREN - 1], -1, NULL, error);
+}
+
+/* The only worker cannot run its child any more, but that is as good as cancelled. */
+static void
+test_child_being_discarded (TestFixture *f)
+{
+  f->pool = test_make_pool (f, "workers", 1, N_CHILDREN);
+  f->future = xex_pool_try_submit (f->pool, await_discarded_child, f, NULL, NULL);
+  test_wait_for_sleepers (1);
+  xex_pool_cancel (f->pool);
+
+  g_assert_null (xex_future_get_value (f->future, &f->error));
+  g_assert_no_error (f->error);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -469,6 +503,8 @@ main (int argc, char **argv)
   test_add ("/no-deadlock/turn-about", test_turn_about, .schedulings = TRUE);
   test_add ("/no-deadlock/pipeline", test_pipeline, .variants = { TEST_ENDLESS_PUMPS },
             .schedulings = TRUE);
+  test_add ("/no-deadlock/child-being-discarded", test_child_being_discarded,
+            .rounds = TEST_SCALE (20, 3));
 
   return g_test_run ();
 }

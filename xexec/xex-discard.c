@@ -32,6 +32,22 @@ end_discarding (XexScheduler *scheduler, GList *link)
   xex_scheduler_review (scheduler);
 }
 
+/* A job that has left its queue but is not cancelled yet is out of every worker's reach. A worker
+ * that waits for it would seem to wait for itself, so meanwhile the pool never counts as stalled.
+ */
+static void
+begin_seizing (XexScheduler *scheduler)
+{
+  xex_atomic_add (&scheduler->n_seizing, 1);
+}
+
+static void
+end_seizing (XexScheduler *scheduler)
+{
+  xex_atomic_sub (&scheduler->n_seizing, 1);
+  xex_wait_graph_recheck ();
+}
+
 gboolean
 xex_scheduler_is_discarding_here (XexScheduler *scheduler)
 {
@@ -70,10 +86,13 @@ xex_scheduler_cancel (XexScheduler *scheduler)
   begin_discarding (scheduler, &link);
 
   /* Nothing can overwrite a closed queue's slots, so all the jobs can leave it at once. */
+  begin_seizing (scheduler);
   for (guint i = 0; i < n_queues; i++)
     spans[i] = xex_queue_seize (&queues[i]);
   for (guint i = 0; i < n_queues; i++)
     xex_job_cancel_span (&queues[i], spans[i]);
+  end_seizing (scheduler);
+
   for (guint i = 0; i < n_queues; i++)
     xex_atomic_add (&scheduler->n_cancelled, xex_job_discard_span (&queues[i], spans[i]));
 
@@ -87,6 +106,7 @@ discard_chunk (XexScheduler *scheduler, const XexPosition *ends, guint *index)
   XexJob jobs[CHUNK_SIZE];
   guint n = 0;
 
+  begin_seizing (scheduler);
   for (; *index < scheduler->n_queues; (*index)++)
     {
       n += xex_queue_take_many (&scheduler->queues[*index], ends[*index], jobs + n, CHUNK_SIZE - n);
@@ -97,6 +117,7 @@ discard_chunk (XexScheduler *scheduler, const XexPosition *ends, guint *index)
   for (guint i = 0; i < n; i++)
     xex_job_cancel (&jobs[i]);
   xex_wait_list_update (&scheduler->intake.line);
+  end_seizing (scheduler);
 
   for (guint i = 0; i < n; i++)
     xex_job_discard (&jobs[i]);

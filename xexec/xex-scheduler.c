@@ -59,6 +59,9 @@ is_stalled (XexIntake *intake, XexProbe *probe)
 {
   XexScheduler *scheduler = SCHEDULER_OF (intake);
 
+  if (xex_atomic_load (&scheduler->n_seizing, seq_cst) > 0)
+    return FALSE;
+
   for (guint i = 0; i < scheduler->n_workers; i++)
     if (!probe_worker (&scheduler->workers[i], probe))
       return FALSE;
