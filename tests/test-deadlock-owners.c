@@ -394,6 +394,25 @@ test_simultaneous (TestFixture *f)
   test_assert_ok (f, xex_pool_shutdown (f->pool, NULL, &f->error));
 }
 
+/* It would take a stop from outside to end the job's wait, and that does not count. */
+static void
+test_wait_for_open_executor (TestFixture *f)
+{
+  TestActor *owner, *job;
+
+  f->variant = TEST_OWNER_AFTER_LOOP;
+  owner = test_owner_start (f);
+  f->pool = test_make_pool (f, "thumbnails", 1, 1);
+  job = test_actor_start_in_pool (f->pool);
+  test_close_cycle (f, SLEEPER (job, STEP (WAIT, f->executor)),
+                    SLEEPER (owner, STEP (POOL_SHUTDOWN, f->pool)));
+  test_assert_deadlock (owner, "pool: *thumbnails*executor*", 1);
+
+  xex_owner_executor_stop (f->executor);
+  test_owner_finish (f, owner, job);
+  test_actor_end (job);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -432,6 +451,7 @@ main (int argc, char **argv)
             .variants = { "pump-ends", "source-goes" }, .steps = { TEST_BLOCKED_STEPS });
   test_add ("/deadlock/owner/simultaneous", test_simultaneous, .steps = { TEST_BLOCKED_STEPS },
             .rounds = TEST_SCALE (200, 40));
+  test_add ("/deadlock/owner/wait-for-open-executor", test_wait_for_open_executor, .orders = TRUE);
 
   return g_test_run ();
 }

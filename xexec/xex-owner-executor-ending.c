@@ -160,9 +160,11 @@ is_wait_blocked (gpointer data, XexProbe *probe)
   XexOwnerExecutor *self = data;
   gboolean blocked = xex_mailbox_is_blocked (&self->mailbox, probe);
 
-  /* With nothing left for the owner to do, a stop is all that it takes, and anybody can call that.
-   */
-  return (!has_run_dry (self) && xex_owner_executor_is_stalled (&self->intake, probe)) || blocked;
+  /* An open executor waits for its owner even with no jobs: that an outsider might stop it does not
+   * count. One that is closed and dry is about to be found terminal by whoever made it so. */
+  gboolean needs_owner = !xex_queue_is_closed (&self->queue) || !has_run_dry (self);
+
+  return (needs_owner && xex_owner_executor_is_stalled (&self->intake, probe)) || blocked;
 }
 
 static char *
