@@ -425,6 +425,33 @@ test_logged_message_stays_text (TestFixture *f)
 
 #define DRAINS TEST_STEP_DRAIN_PENDING, TEST_STEP_DRAIN_FOR
 
+static void
+fail_alike (gpointer data, GError **error)
+{
+  g_set_error_literal (error, TEST_ERROR, 0, "job 0 failed");
+}
+
+static void
+catch_alike (gpointer executor, GError **error)
+{
+  g_assert_false (xex_owner_executor_run_sync (executor, NULL, fail_alike, NULL, NULL));
+}
+
+/* Only the job that made an inline call can be passing its error on. */
+static void
+test_error_like_a_caught_one_is_logged (TestFixture *f)
+{
+  xex_owner_executor_set_error_policy (f->executor, XEX_ERROR_POLICY_CONTINUE);
+  test_set_job (f, 0, catch_alike, f->executor);
+  test_set_job (f, 1, fail_alike, NULL);
+  test_post (f, 0, 2);
+  test_attach (f);
+
+  expect_logged (0);
+  test_iterate_pending (f->context);
+  g_test_assert_expected_messages ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -460,6 +487,7 @@ main (int argc, char **argv)
   test_add ("/executor/errors/call/unread-is-logged", test_unread_call_error_is_logged);
   test_add ("/executor/errors/on-done", test_on_done_error_is_logged_or_signalled);
   test_add ("/executor/errors/logged-message-stays-text", test_logged_message_stays_text);
+  test_add ("/executor/errors/run-sync/like-a-caught-one", test_error_like_a_caught_one_is_logged);
 
   return g_test_run ();
 }

@@ -20,7 +20,8 @@ struct XexPump
   XexOwnerExecutor *executor;
   guint64 n_run;
   GError *error;
-  GError *echo; /* what an inline call failed with, which its job may pass on */
+  GError *echo;     /* what an inline call failed with, which its job may pass on */
+  guint64 echo_job; /* which job that is: @n_allowed while it runs */
 };
 
 /* OK, NOT_OWNER or ALREADY_PUMPING. */

@@ -14,9 +14,11 @@ typedef enum
 } JobKind;
 
 static gboolean
-errors_equal (const GError *a, const GError *b)
+is_echo (XexPump *pump, const GError *error)
 {
-  return g_error_matches (a, b->domain, b->code) && g_strcmp0 (a->message, b->message) == 0;
+  return pump->echo_job == pump->n_allowed &&
+         g_error_matches (pump->echo, error->domain, error->code) &&
+         g_strcmp0 (pump->echo->message, error->message) == 0;
 }
 
 /* Stores, signals, keeps or logs a failure, so that somebody hears of it. */
@@ -27,7 +29,7 @@ handle_failure (XexPump *pump, const GError *error, JobKind kind)
   gboolean stored = kind != JOB_ON_DONE &&
                     xex_atomic_load (&self->error_policy, relaxed) == XEX_ERROR_POLICY_STOP &&
                     xex_atomic_load (&self->stored_error, relaxed) == NULL;
-  gboolean heard = kind == JOB_SYNCHRONOUS || errors_equal (pump->echo, error);
+  gboolean heard = kind == JOB_SYNCHRONOUS || is_echo (pump, error);
 
   if (stored)
     {
@@ -197,6 +199,7 @@ xex_pump_run_inline (XexPump *pump, XexJobFunc func, gpointer data, GError **err
       status = xex_copy_error (error, job_error);
       g_clear_error (&pump->echo);
       pump->echo = job_error;
+      pump->echo_job = pump->n_allowed;
     }
 
   if (!nested)
