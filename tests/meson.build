@@ -22,6 +22,9 @@ subdir('support')
 
 # What every C test links.
 test_deps = [support_dep, xexec_static_dep]
+if sanitizers.contains('thread')
+  subdir('tsan')
+endif
 
 # One program for each test-NAME.c. An entry can have `sources`, `c_args`, `link_args`,
 # `dependencies`, `suite` (besides "c") and `timeout` (seconds). Set `installed` if the program is
