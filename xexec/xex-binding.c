@@ -123,7 +123,7 @@ xex_binding_serve (void)
 static XexPool *
 ref_oldest_pool (guint group)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&wrappings_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&wrappings_lock);
 
   for (GList *link = wrappings.head; link != NULL; link = link->next)
     if (XEX_CONTAINER_OF (link, Wrapping, link)->group == group)
