@@ -74,9 +74,6 @@ void test_add_matrix (const char *path, TestFixtureFunc func, TestMatrix matrix)
 
 /* Each takes a call that was given &f->error. */
 #define test_assert_ok(f, call) test_assert_succeeds (call, &(f)->error)
-#define test_assert_refused(f, call, code) test_assert_fails (call, &(f)->error, XEX_ERROR, code)
-#define test_assert_cancelled(f, call)                                                             \
-  test_assert_fails (call, &(f)->error, G_IO_ERROR, G_IO_ERROR_CANCELLED)
 #define test_assert_job_failed(f, call, index)                                                     \
   test_assert_fails (call, &(f)->error, TEST_ERROR, index)
 

@@ -34,3 +34,8 @@ void test_init (int *argc, char ***argv);
     g_assert_true (succeeded_);                                                                    \
   }                                                                                                \
   G_STMT_END
+
+/* Checks that a call failed with @code of XEX_ERROR, or as cancelled, and clears t->error. */
+#define test_assert_refused(t, call, code) test_assert_fails (call, &(t)->error, XEX_ERROR, code)
+#define test_assert_cancelled(t, call)                                                             \
+  test_assert_fails (call, &(t)->error, G_IO_ERROR, G_IO_ERROR_CANCELLED)
