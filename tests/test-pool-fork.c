@@ -192,8 +192,13 @@ test_futures (TestPool *t)
 static void
 try_as_former_worker (TestPool *t)
 {
+  XexPool *pool = t->pool;
+
   assert_not_supported (t, xex_future_wait (t->data, -1, NULL, &t->error));
   try_everything (t);
+
+  /* The last reference has gone, but the job is not over. */
+  assert_not_supported (t, xex_pool_wait_idle (pool, 0, NULL, &t->error));
 }
 
 static void

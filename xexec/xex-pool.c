@@ -166,11 +166,18 @@ static void
 xex_pool_dispose (GObject *object)
 {
   XexPool *self = XEX_POOL (object);
+  gboolean inherited = xex_scheduler_is_inherited (&self->scheduler);
 
-  if (self->notifier != NULL && !xex_scheduler_is_inherited (&self->scheduler))
+  if (self->notifier != NULL && !inherited)
     {
       g_clear_pointer (&self->notifier, xex_notifier_free);
       xex_pool_drop (self);
+    }
+  else if (inherited && xex_scheduler_get_worker (&self->scheduler) != NULL)
+    {
+      /* A job has forked. In the child it may still use its pool, and returns to its worker's loop,
+       * so that thread keeps the pool for good. */
+      g_object_ref (self);
     }
 
   G_OBJECT_CLASS (xex_pool_parent_class)->dispose (object);

@@ -256,9 +256,7 @@ xex_scheduler_clear (XexScheduler *scheduler)
       g_mutex_clear (&scheduler->join_lock);
     }
 
-  /* A job that forked returns to its worker's loop in the child. */
-  if (xex_scheduler_get_worker (scheduler) == NULL)
-    g_free (scheduler->workers);
+  g_free (scheduler->workers);
 }
 
 void
