@@ -50,30 +50,27 @@ start_timer (XexWaiter *waiter, XexStatus status)
   g_source_set_ready_time (&self->source, self->next_time);
 }
 
-/* Only takes a reference if somebody listens. It could turn out to be the last one, which would
- * leave the shutdown to this thread. */
-static XexPool *
-collect_changes_locked (XexNotifier *self, guint *changes)
+/* Gives the changes that somebody listens for. */
+static guint
+collect_changes_locked (XexNotifier *self)
 {
   XexPoolStats before = self->announced;
 
   xex_scheduler_get_stats (&self->pool->scheduler, &self->announced);
-  *changes = xex_pool_compare_stats (&before, &self->announced);
 
-  if (*changes == 0 ||
-      g_signal_handler_find (self->pool, G_SIGNAL_MATCH_ID,
+  if (g_signal_handler_find (self->pool, G_SIGNAL_MATCH_ID,
                              g_signal_lookup ("notify", G_TYPE_OBJECT), 0, NULL, NULL, NULL) == 0)
-    return NULL;
+    return 0;
 
-  return g_weak_ref_get (&self->weak_pool);
+  return xex_pool_compare_stats (&before, &self->announced);
 }
 
 static gboolean
 notifier_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {
   XexNotifier *self = (XexNotifier *) source;
-  XexPool *pool = NULL;
-  guint changes;
+  guint changes = 0;
+  XexPool *pool;
 
   if (self->fork_generation != xex_fork_generation)
     return G_SOURCE_REMOVE;
@@ -82,11 +79,14 @@ notifier_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
   if (self->pool != NULL)
     {
       g_source_set_ready_time (source, -1);
-      pool = collect_changes_locked (self, &changes);
+      changes = collect_changes_locked (self);
     }
   g_mutex_unlock (&self->lock);
 
-  if (pool != NULL)
+  /* Only takes a reference if it must: that could turn out to be the last one, which would leave
+   * the shutdown to this thread. Taking it may run a binding's toggle handler, so no lock is held.
+   */
+  if (changes != 0 && (pool = g_weak_ref_get (&self->weak_pool)) != NULL)
     {
       xex_pool_notify_stats (pool, changes);
       g_object_unref (pool);
