@@ -52,6 +52,7 @@ private_sources = files(
   'xex-job.c',
   'xex-loop.c',
   'xex-mailbox.c',
+  'xex-pace.c',
   'xex-parker.c',
   'xex-picking.c',
   'xex-platform.c',

@@ -29,7 +29,8 @@ typedef struct
 void xex_idle_init (XexIdle *idle, guint n_workers);
 void xex_idle_clear (XexIdle *idle);
 
-/* Between busy and searching. The first gives whether the worker should spin: a few are enough. */
+/* Between busy and searching. The first gives whether the worker should spin: one for each CPU is
+ * enough. */
 gboolean xex_idle_begin_search (XexIdle *idle);
 void xex_idle_end_search (XexIdle *idle);
 

@@ -23,7 +23,7 @@ xex_idle_clear (XexIdle *idle)
 gboolean
 xex_idle_begin_search (XexIdle *idle)
 {
-  return xex_atomic_add (&idle->state, 1) % XEX_IDLE_SLEEPER < xex_cpu_count_cached () / 2;
+  return xex_atomic_add (&idle->state, 1) % XEX_IDLE_SLEEPER < xex_cpu_count_cached ();
 }
 
 void

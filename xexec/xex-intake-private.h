@@ -11,7 +11,8 @@
  * Whoever makes room queues the jobs of those in line for them, in order, and nobody pushes while
  * there is a line. So no sleeper is overtaken, and an async call needs no thread. The exception is
  * a batch that does not fit yet: it lets smaller requests by, as their senders may be what the pool
- * is waiting for. */
+ * is waiting for. A thread that floods the queue may nap before it joins the line; see
+ * xex-pace-private.h. */
 
 /* A batch of jobs, or one task, on its way in. */
 typedef struct
@@ -21,6 +22,7 @@ typedef struct
   gsize n_jobs;
   XexTaskBody task;     /* if there are no @jobs */
   XexWorker *submitter; /* if it is one of the pool's own */
+  gboolean paced;       /* the sender may be slowed down: it does not run these jobs itself */
 
   /* Made only once there is room. If admission fails after all, xex_request_finish() frees it. */
   XexFuture *future;
@@ -28,6 +30,7 @@ typedef struct
   /* Where it went. */
   XexQueue *queue;
   XexPosition position;
+  gboolean crowded; /* it looked at the head, and found little room */
 } XexRequest;
 
 typedef struct
@@ -97,5 +100,5 @@ xex_intake_push_directly (XexIntake *intake,
                           XexPosition *first)
 {
   return G_LIKELY (xex_wait_list_is_empty (&intake->line) && n_jobs - 1 < queue->capacity &&
-                   xex_queue_push (queue, jobs, n_jobs, first) == XEX_STATUS_OK);
+                   xex_queue_push_full (queue, jobs, n_jobs, first, FALSE) == XEX_STATUS_OK);
 }

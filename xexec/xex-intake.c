@@ -6,6 +6,8 @@
 
 #include "xexec/xex-intake-private.h"
 
+#include "xexec/xex-pace-private.h"
+
 const XexJob *
 xex_request_get_jobs (XexRequest *request, XexJob *storage)
 {
@@ -22,6 +24,7 @@ xex_request_get_jobs (XexRequest *request, XexJob *storage)
 XexStatus
 xex_request_push (XexRequest *request, XexQueue *queue)
 {
+  XexPosition old_limit = xex_atomic_load (&queue->limit, relaxed), limit;
   XexStatus status = request->jobs == NULL ? xex_queue_check_room (queue) : XEX_STATUS_OK;
   const XexJob *jobs;
   XexJob storage;
@@ -37,7 +40,11 @@ xex_request_push (XexRequest *request, XexQueue *queue)
   if (request->future != NULL)
     request->future->queue = queue;
 
-  return xex_queue_push (queue, jobs, request->n_jobs, &request->position);
+  status = xex_queue_push (queue, jobs, request->n_jobs, &request->position);
+  limit = xex_atomic_load (&queue->limit, relaxed);
+  request->crowded = limit != old_limit && xex_pace_is_crowded (queue, limit - request->position);
+
+  return status;
 }
 
 XexStatus
@@ -58,7 +65,13 @@ xex_request_try (XexRequest *request)
   XexStatus status;
 
   if (G_LIKELY (xex_wait_list_is_empty (&request->intake->line)))
-    return request->intake->klass->push (request);
+    {
+      status = request->intake->klass->push (request);
+      if (G_UNLIKELY (request->crowded) && request->paced && status == XEX_STATUS_OK)
+        xex_pace_note_crowding (request->intake->gap_ns);
+
+      return status;
+    }
 
   status = xex_request_wait (request, XEX_RANK_ADMISSION, 0, NULL, NULL);
 
@@ -103,8 +116,17 @@ xex_request_wait (XexRequest *request,
     .spin_kind = XEX_SPIN_ROOM,
     .gap_ns = request->intake->gap_ns,
   };
+  XexStatus status;
 
-  return xex_sleep (&wait, error);
+  if (!request->paced || timeout_us == 0)
+    return xex_sleep (&wait, error);
+
+  wait.nap_ns = xex_pace_begin_wait ();
+  status = xex_sleep (&wait, error);
+  if (status == XEX_STATUS_OK)
+    xex_pace_end_wait (request->queue);
+
+  return status;
 }
 
 XexFuture *

@@ -132,11 +132,9 @@ xex_lock_acquire (XexLock *lock, GError **error)
 void
 xex_lock_release (XexLock *lock)
 {
-  XexWaitList *list = get_wait_list (lock);
-
   g_return_if_fail (lock != NULL);
   g_return_if_fail (xex_atomic_load (get_word (lock), relaxed) >> 1 == xex_thread_get_id ());
 
   if (G_UNLIKELY (xex_atomic_swap (get_word (lock), 0) & CONTENDED))
-    xex_wait_list_update (list);
+    xex_wait_list_update (get_wait_list (lock));
 }

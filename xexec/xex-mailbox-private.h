@@ -23,14 +23,15 @@ typedef struct
   _Atomic (XexCallback *) inbox;
   XEX_CACHE_GAP;
 
-  /* Moved from the inbox, the oldest first. Only the pump writes it. */
+  /* Moved from the inbox, the oldest first. Only the pump writes it. Its release pairs with the
+   * check for the terminal state, and shows that the pump is busy. */
   _Atomic (XexCallback *) ready;
 
-  /* Guarded by the lock, as is closing the queue. */
+  /* Written under the lock, as is closing the queue. */
   GMutex lock;
-  GQueue registered; /* every callback that has not started, wherever it is */
-  gboolean abandoned;
-  atomic_uint n_expected; /* how many of those will run; may be read without the lock */
+  GQueue registered; /* the callbacks that wait for their futures, or are in the inbox */
+  atomic_uint n_registered;
+  atomic_bool abandoned;
 } XexMailbox;
 
 /* @consumers is updated on each delivery. */
@@ -58,12 +59,16 @@ void xex_mailbox_discard (XexMailbox *mailbox);
 static inline gboolean
 xex_mailbox_has_mail (XexMailbox *mailbox)
 {
-  return xex_atomic_load (&mailbox->ready, seq_cst) != NULL ||
-         xex_atomic_load (&mailbox->inbox, seq_cst) != NULL;
+  return (xex_atomic_load (&mailbox->ready, seq_cst) != NULL ||
+          xex_atomic_load (&mailbox->inbox, seq_cst) != NULL) &&
+         !xex_atomic_load (&mailbox->abandoned, seq_cst);
 }
 
+/* Whether a callback has yet to start. Read in the order in which they move. */
 static inline gboolean
 xex_mailbox_expects_mail (XexMailbox *mailbox)
 {
-  return xex_atomic_load (&mailbox->n_expected, seq_cst) > 0;
+  return (xex_atomic_load (&mailbox->n_registered, seq_cst) > 0 ||
+          xex_atomic_load (&mailbox->ready, seq_cst) != NULL) &&
+         !xex_atomic_load (&mailbox->abandoned, seq_cst);
 }

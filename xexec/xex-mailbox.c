@@ -47,16 +47,6 @@ deliver (XexWaiter *waiter, XexStatus status)
   xex_wait_list_update (mailbox->consumers);
 }
 
-/* Delivery holds no reference to the executor, but it does hold the future's lock. So after this,
- * no thread is using the mailbox on the callback's account. */
-static void
-detach (XexCallback *callback)
-{
-  XexFuture *future = callback->waiter.data;
-
-  xex_wait_list_remove (&future->waiters, &callback->waiter);
-}
-
 static void
 callback_free (XexCallback *callback)
 {
@@ -91,7 +81,7 @@ xex_mailbox_register (XexMailbox *mailbox, XexFuture *future, const XexTaskBody 
       g_queue_push_tail_link (&mailbox->registered, &callback->link);
 
       /* Closing takes the lock, so it orders this before any check for the terminal state. */
-      xex_atomic_store (&mailbox->n_expected, mailbox->registered.length, relaxed);
+      xex_atomic_store (&mailbox->n_registered, mailbox->registered.length, relaxed);
       xex_wait_list_append (&future->waiters, &callback->waiter);
     }
 
@@ -113,10 +103,14 @@ xex_mailbox_abandon (XexMailbox *mailbox)
 {
   g_mutex_lock (&mailbox->lock);
 
-  mailbox->abandoned = TRUE;
+  /* Delivery holds the future's lock, so none is under way afterwards. */
+  xex_atomic_store (&mailbox->abandoned, TRUE, seq_cst);
   for (GList *link = mailbox->registered.head; link != NULL; link = link->next)
-    detach (link->data);
-  xex_atomic_store (&mailbox->n_expected, 0, seq_cst);
+    {
+      XexWaiter *waiter = &((XexCallback *) link->data)->waiter;
+
+      xex_wait_list_remove (&((XexFuture *) waiter->data)->waiters, waiter);
+    }
 
   g_mutex_unlock (&mailbox->lock);
 }
@@ -127,56 +121,58 @@ xex_mailbox_is_blocked (XexMailbox *mailbox, XexProbe *probe)
   gboolean blocked = FALSE;
 
   g_mutex_lock (&mailbox->lock);
-  for (GList *link = mailbox->registered.head; link && !mailbox->abandoned; link = link->next)
+  for (GList *link = mailbox->registered.head; link != NULL; link = link->next)
     blocked |= xex_task_is_blocked (((XexCallback *) link->data)->waiter.data, probe);
   g_mutex_unlock (&mailbox->lock);
 
-  return blocked;
+  return blocked && !xex_atomic_load (&mailbox->abandoned, seq_cst);
 }
 
+/* Moves the inbox to the empty ready list. */
 static XexCallback *
-peek (XexMailbox *mailbox)
+collect (XexMailbox *mailbox)
 {
-  XexCallback *oldest = xex_atomic_load (&mailbox->ready, relaxed);
-  XexCallback *next;
+  XexCallback *oldest = NULL, *next;
 
-  if (oldest != NULL)
-    return oldest;
+  g_mutex_lock (&mailbox->lock);
 
   for (XexCallback *newer = xex_atomic_swap (&mailbox->inbox, NULL); newer != NULL; newer = next)
     {
+      __builtin_prefetch (newer->waiter.data, 1);
+      g_queue_unlink (&mailbox->registered, &newer->link);
       next = newer->next;
       newer->next = oldest;
       oldest = newer;
     }
 
-  /* Relaxed: others only act on it once the pump has ended, which publishes it. */
-  xex_atomic_store (&mailbox->ready, oldest, relaxed);
+  xex_atomic_store (&mailbox->ready, oldest, release);
+  xex_atomic_store (&mailbox->n_registered, mailbox->registered.length, release);
+  g_mutex_unlock (&mailbox->lock);
 
   return oldest;
+}
+
+static void
+pop (XexMailbox *mailbox, XexCallback *callback)
+{
+  xex_atomic_store (&mailbox->ready, callback->next, release);
+
+  /* Delivery holds no reference to the executor, which may go once the callback has. */
+  xex_task_sync (callback->waiter.data);
 }
 
 XexCallback *
 xex_mailbox_take (XexMailbox *mailbox)
 {
-  XexCallback *callback = peek (mailbox);
+  XexCallback *callback = xex_atomic_load (&mailbox->ready, relaxed);
 
-  if (callback == NULL || callback->turn > xex_queue_get_head (mailbox->queue))
+  if (callback == NULL)
+    callback = collect (mailbox);
+  if (callback == NULL || callback->turn > xex_queue_get_head (mailbox->queue) ||
+      xex_atomic_load (&mailbox->abandoned, seq_cst))
     return NULL;
 
-  xex_atomic_store (&mailbox->ready, callback->next, relaxed);
-  detach (callback);
-
-  g_mutex_lock (&mailbox->lock);
-  if (mailbox->abandoned)
-    callback = NULL;
-  else
-    {
-      /* Pairs with the check for the terminal state, and shows it that the pump is busy. */
-      g_queue_unlink (&mailbox->registered, &callback->link);
-      xex_atomic_store (&mailbox->n_expected, mailbox->registered.length, release);
-    }
-  g_mutex_unlock (&mailbox->lock);
+  pop (mailbox, callback);
 
   return callback;
 }
@@ -195,16 +191,22 @@ xex_callback_run (XexCallback *callback)
 void
 xex_mailbox_discard (XexMailbox *mailbox)
 {
+  XexCallback *callback;
   GQueue abandoned;
   GList *link;
 
   g_mutex_lock (&mailbox->lock);
   abandoned = mailbox->registered;
   g_queue_init (&mailbox->registered);
+  xex_atomic_store (&mailbox->inbox, NULL, relaxed);
   g_mutex_unlock (&mailbox->lock);
 
-  xex_atomic_store (&mailbox->ready, NULL, relaxed);
-  xex_atomic_store (&mailbox->inbox, NULL, relaxed);
+  while ((callback = xex_atomic_load (&mailbox->ready, relaxed)) != NULL)
+    {
+      pop (mailbox, callback);
+      callback_free (callback);
+    }
+
   while ((link = g_queue_pop_head_link (&abandoned)) != NULL)
     callback_free (link->data);
 }

@@ -42,6 +42,7 @@ struct _XexOwnerExecutor
   atomic_bool waited;
   atomic_bool run_active;
   atomic_bool closed_announced;
+  _Atomic XexThreadId last_pumper; /* a hint for posters, who keep off the owner word's line */
 
   XexQueue queue;
   XexMailbox mailbox;

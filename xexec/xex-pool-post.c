@@ -38,6 +38,7 @@ enqueue (XexPool *self,
 
   request->intake = &self->scheduler.intake;
   request->submitter = worker;
+  request->paced = worker == NULL;
   status = xex_request_try (request);
 
   if (status == XEX_STATUS_FULL && timeout_us != 0)

@@ -87,7 +87,8 @@ run_task (XexPump *pump, XexFuture *task)
 static inline gboolean
 has_jobs (XexOwnerExecutor *self)
 {
-  return xex_mailbox_has_mail (&self->mailbox) || !xex_queue_is_empty (&self->queue);
+  return xex_mailbox_has_mail (&self->mailbox) || xex_queue_is_ready (&self->queue) ||
+         !xex_queue_is_empty (&self->queue);
 }
 
 /* Gives FALSE if there was nothing to take. */
@@ -137,6 +138,16 @@ must_stop (XexPump *pump)
   return xex_atomic_load (pump->halt, relaxed) || xex_budget_is_spent (pump->budget);
 }
 
+/* The next job is being written, and later ones may be there already. If the pump has caught up
+ * with a steady poster, it also lets that get ahead again. */
+static void
+let_poster_finish (XexPump *pump, guint *attempts)
+{
+  if (*attempts == 0 && pump->n_run > 1)
+    xex_spin_until (xex_platform_get_time () + pump->executor->intake.gap_ns);
+  xex_back_off (attempts);
+}
+
 static void
 end_busy (XexOwnerExecutor *self)
 {
@@ -161,7 +172,7 @@ xex_pump_drain (XexPump *pump)
       if (G_LIKELY (run_next (pump, self)))
         attempts = 0;
       else if (has_jobs (self))
-        xex_back_off (&attempts); /* the next job is being written, and later ones may be there */
+        let_poster_finish (pump, &attempts);
       else
         break;
 
@@ -217,6 +228,8 @@ xex_pump_begin (XexPump *pump, XexOwnerExecutor *executor)
     {
       pump->executor = g_object_ref (executor);
       executor->pump = pump;
+      if (xex_atomic_load (&executor->last_pumper, relaxed) != xex_thread.id)
+        xex_atomic_store (&executor->last_pumper, xex_thread.id, relaxed);
     }
 
   return status;

@@ -7,6 +7,7 @@
 #include <xexec/xex-types.h>
 
 #include "xexec/xex-atomic-private.h"
+#include "xexec/xex-spin-private.h"
 #include "xexec/xex-status-private.h"
 
 /* The bounded queue: an executor's, a FIFO pool's, and each work-stealing worker's deque.
@@ -164,14 +165,15 @@ xex_slot_write (XexSlot *slot, const XexJob *job)
   atomic_store_explicit (&slot->free_context, job->free_context, memory_order_relaxed);
 }
 
-/* Whether the tail may move to @end: OK, FULL or CLOSED. A closed tail is past every limit. */
+/* Whether the tail may move to @end: OK, FULL or CLOSED. A closed tail is past every limit. Unless
+ * it may @renew the limit, FULL only means that it does not know. */
 static inline XexStatus
-xex_queue_check_limit (XexQueue *queue, XexPosition end)
+xex_queue_check_limit (XexQueue *queue, XexPosition end, gboolean renew)
 {
   if (G_LIKELY (end <= xex_atomic_load (&queue->limit, acquire)))
     return XEX_STATUS_OK;
 
-  return xex_queue_renew_limit (queue, end);
+  return renew ? xex_queue_renew_limit (queue, end) : XEX_STATUS_FULL;
 }
 
 /* What pushing one job would give now. */
@@ -180,26 +182,33 @@ xex_queue_check_room (XexQueue *queue)
 {
   XexPosition tail = xex_atomic_load (&queue->tail, seq_cst);
 
-  return xex_queue_check_limit (queue, xex_queue_advance (queue, tail, 1));
+  return xex_queue_check_limit (queue, xex_queue_advance (queue, tail, 1), TRUE);
 }
 
-/* Pushes all @n_jobs, which fit the capacity, or none. *@first gets the first one's position. */
+/* Pushes all @n_jobs, which fit the capacity, or none. *@first gets the first one's position.
+ * Unless it is @thorough, it gives FULL as soon as it would have to look at the head. */
 XEX_ALWAYS_INLINE XexStatus
-xex_queue_push (XexQueue *queue, const XexJob *jobs, guint n_jobs, XexPosition *first)
+xex_queue_push_full (XexQueue *queue,
+                     const XexJob *jobs,
+                     guint n_jobs,
+                     XexPosition *first,
+                     gboolean thorough)
 {
-  XexPosition position = xex_atomic_load (&queue->tail, seq_cst);
-  XexPosition end;
+  XexPosition position;
 
-  do
+  for (;; xex_give_way ())
     {
+      XexPosition end;
       XexStatus status;
 
+      position = xex_atomic_load (&queue->tail, seq_cst);
       end = xex_queue_advance (queue, position, n_jobs);
-      status = xex_queue_check_limit (queue, end);
+      status = xex_queue_check_limit (queue, end, thorough);
       if (G_UNLIKELY (status != XEX_STATUS_OK))
         return status;
+      if (G_LIKELY (xex_atomic_cas (&queue->tail, &position, end)))
+        break;
     }
-  while (G_UNLIKELY (!xex_atomic_cas (&queue->tail, &position, end)));
 
   *first = position;
   for (guint i = 0; i < n_jobs; i++)
@@ -212,6 +221,12 @@ xex_queue_push (XexQueue *queue, const XexJob *jobs, guint n_jobs, XexPosition *
     }
 
   return XEX_STATUS_OK;
+}
+
+static inline XexStatus
+xex_queue_push (XexQueue *queue, const XexJob *jobs, guint n_jobs, XexPosition *first)
+{
+  return xex_queue_push_full (queue, jobs, n_jobs, first, TRUE);
 }
 
 /* Never waits, so it also fails while the head is frozen or its job is being written. */
@@ -231,6 +246,9 @@ xex_queue_take_oldest (XexQueue *queue, XexJob *job)
           xex_slot_read (slot, job);
           if (G_LIKELY (xex_atomic_cas (&queue->head, &head, xex_queue_advance (queue, seen, 1))))
             return TRUE;
+
+          xex_give_way ();
+          head = xex_atomic_load (&queue->head, acquire);
         }
       else if ((head = xex_atomic_load (&queue->head, acquire)) == seen)
         return FALSE;

@@ -30,6 +30,8 @@ typedef struct
   XexSpinKind spin_kind;
   guint gap_ns;
   XexSpin *spun;
+
+  guint nap_ns; /* to sleep before anything else, whatever happens meanwhile */
 } XexWait;
 
 /* The one function in which a thread sleeps. Gives the status that the poll ended the wait with, or

@@ -226,6 +226,13 @@ xex_sleep (const XexWait *wait, GError **error)
   if (wait->timeout_us > 0)
     sleep.deadline = g_get_monotonic_time () + MIN (wait->timeout_us, MAX_TIMEOUT_US);
 
+  if (wait->nap_ns > 0)
+    {
+      gint64 end = g_get_monotonic_time () + wait->nap_ns / 1000;
+
+      xex_parker_park (xex_parker_get_ticket (), MIN (end, sleep.deadline));
+    }
+
   if (spin == NULL)
     {
       spin = &own_spin;

@@ -8,10 +8,11 @@
 
 /* A short spin before a sleep. A wake-up costs tens of microseconds, so it pays to spin about that
  * long, but only when the wait is likely to end meanwhile. Each thread learns that from its recent
- * waits: where they are long, or there is one CPU, it does not spin at all. */
+ * waits: where they are long it does not spin at all. On one CPU the most it does is yield once. */
 typedef struct
 {
   XexSpinKind kind;
+  guint n_yields;
   gint64 start;
   gint64 now;
 } XexSpin;
@@ -28,6 +29,12 @@ void xex_spin_learn (XexSpin *spin, gint64 time);
 /* How long to leave a queue of @capacity alone after catching up with its other end, so that the
  * two ends work in bursts and do not fight for each cache line. */
 guint xex_spin_get_gap (guint capacity);
+
+/* Spins until @time, and gives the clock's last reading. On one CPU it does not wait. */
+gint64 xex_spin_until (gint64 time);
+
+/* After losing a compare-and-swap: lets the winner keep the cache line for a while. */
+void xex_give_way (void);
 
 /* Waits a little for a thread that is a few instructions from done, but may have been preempted.
  * @attempts starts at 0. */

@@ -16,6 +16,10 @@
 /* From here on the other thread may well be waiting for this CPU. */
 #define YIELD_AFTER_NS 2500
 
+/* If that seems so, this many of the next spins start with the yield. */
+#define N_EARLY_YIELDS 32
+
+#define GIVE_WAY_NS 500
 #define MAX_GAP_NS 2000
 #define GAP_NS_PER_SLOT 2
 
@@ -23,27 +27,42 @@ void
 xex_spin_begin (XexSpin *spin, XexSpinKind kind)
 {
   spin->kind = kind;
+  spin->n_yields = 0;
   spin->start = spin->now = xex_platform_get_time ();
+}
+
+gint64
+xex_spin_until (gint64 time)
+{
+  gint64 now;
+
+  do
+    {
+      xex_platform_pause ();
+      now = xex_platform_get_time ();
+    }
+  while (now < time && xex_cpu_count_cached () > 1);
+
+  return now;
 }
 
 gboolean
 xex_spin_again (XexSpin *spin, guint gap_ns)
 {
   gint64 spent = spin->now - spin->start;
-  gint64 until = spin->now + gap_ns;
+  gboolean alone = xex_cpu_count_cached () == 1;
+  gboolean early = spin->n_yields == 0 && (alone || xex_thread.n_early_yields > 0);
 
-  if (spent >= xex_thread.spin_ns[spin->kind])
+  if (spent >= xex_thread.spin_ns[spin->kind] || (alone && !early))
     return FALSE;
 
-  if (spent >= YIELD_AFTER_NS)
-    g_thread_yield ();
-
-  do
+  if (early || spent >= YIELD_AFTER_NS)
     {
-      xex_platform_pause ();
-      spin->now = xex_platform_get_time ();
+      g_thread_yield ();
+      spin->n_yields++;
     }
-  while (spin->now < until);
+
+  spin->now = xex_spin_until (early ? 0 : spin->now + gap_ns);
 
   return TRUE;
 }
@@ -54,10 +73,21 @@ xex_spin_learn (XexSpin *spin, gint64 time)
   guint *limit = &xex_thread.spin_ns[spin->kind];
   gint64 waited = MAX (time - spin->start, 0);
 
+  if (xex_thread.n_early_yields > 0)
+    xex_thread.n_early_yields--;
+  else if (spin->n_yields == 1 && time == spin->now)
+    xex_thread.n_early_yields = N_EARLY_YIELDS;
+
   if (waited > MAX_SPIN_NS)
     *limit = *limit / 2 >= MIN_SPIN_NS ? *limit / 2 : 0;
-  else if (xex_cpu_count_cached () > 1)
+  else
     *limit = CLAMP (2 * waited + MIN_SPIN_NS, *limit, MAX_SPIN_NS);
+}
+
+void
+xex_give_way (void)
+{
+  xex_spin_until (xex_platform_get_time () + GIVE_WAY_NS);
 }
 
 guint

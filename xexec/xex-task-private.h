@@ -24,8 +24,9 @@ typedef enum
 /* The bits of the word. With the count in it, settling and dropping the queue's reference are one
  * step, so whoever has seen the future settle and lets go of it last also frees it. */
 #define XEX_TASK_STATE_MASK 7u /* an XexFutureState */
-#define XEX_TASK_WATCHED 8u    /* a waiter has been listed, so settling must take the list's lock */
-#define XEX_TASK_REF 16u
+#define XEX_TASK_WATCHED 8u    /* a waiter has been listed, so settling must poll the list */
+#define XEX_TASK_NOTIFYING 16u /* the thread that settled it has not finished doing that */
+#define XEX_TASK_REF 32u
 
 /* What to run: @func, or for a synchronous call @sync_func. */
 typedef struct
@@ -81,6 +82,9 @@ void xex_task_discard (XexFuture *task);
 
 /* Gives whether the state is now CANCELLED. Runs no user code. */
 gboolean xex_task_cancel (XexFuture *task);
+
+/* Of a settled task: waits until the waiters that it had then have been notified. */
+void xex_task_sync (XexFuture *task);
 
 /* Of a settled task: OK, JOB_CANCELLED, or REPORTED with its error, which then counts as read. */
 XexStatus xex_task_read_outcome (XexFuture *task, GError **error);

@@ -44,16 +44,50 @@ xex_task_clear_result (XexFuture *task)
     task->result.destroy (task->result.pointer);
 }
 
+static gboolean
+is_inherited (XexFuture *task)
+{
+  return task->fork_generation != xex_fork_generation && task->fork_generation != 0;
+}
+
+void
+xex_task_sync (XexFuture *task)
+{
+  guint attempts = 0;
+
+  /* Pairs with the end of notify(). In a forked child that may never come. */
+  while (G_UNLIKELY (xex_atomic_load (&task->word, acquire) & XEX_TASK_NOTIFYING) &&
+         !is_inherited (task))
+    xex_back_off (&attempts);
+}
+
+/* If @word was watched, the step that settled it has also set XEX_TASK_NOTIFYING. */
 static void
-task_free (XexFuture *task, guint word)
+notify (XexFuture *task, guint word)
+{
+  if (!(word & XEX_TASK_WATCHED))
+    return;
+
+  if (!is_inherited (task))
+    xex_wait_list_poll (&task->waiters);
+  xex_atomic_and (&task->word, ~XEX_TASK_NOTIFYING);
+}
+
+static guint
+with_state (guint word, XexFutureState state)
+{
+  gboolean notifies = state > XEX_FUTURE_STATE_RUNNING && (word & XEX_TASK_WATCHED);
+
+  return (word & ~XEX_TASK_STATE_MASK) | state | (notifies ? XEX_TASK_NOTIFYING : 0);
+}
+
+static void
+task_free (XexFuture *task)
 {
   /* The thread that settled it has no reference, but may still be waking waiters. */
-  if ((word & XEX_TASK_WATCHED) &&
-      (task->fork_generation == 0 || task->fork_generation == xex_fork_generation))
-    {
-      xex_wait_list_poll (&task->waiters);
-      xex_wait_list_clear (&task->waiters);
-    }
+  xex_task_sync (task);
+  if (!is_inherited (task))
+    xex_wait_list_clear (&task->waiters);
 
   if (G_UNLIKELY (task->error != NULL))
     {
@@ -78,7 +112,7 @@ xex_task_unref (XexFuture *task)
   guint word = xex_atomic_sub (&task->word, XEX_TASK_REF);
 
   if (word < 2 * XEX_TASK_REF)
-    task_free (task, word);
+    task_free (task);
 }
 
 /* Starting and cancelling race for this step. Gives the word as it was found. */
@@ -88,7 +122,7 @@ leave_pending (XexFuture *task, XexFutureState state)
   /* A guess saves fetching the line twice, once to read and once to write. */
   guint word = NEW_WORD;
 
-  while (!xex_atomic_cas (&task->word, &word, word | state) &&
+  while (!xex_atomic_cas (&task->word, &word, with_state (word, state)) &&
          (word & XEX_TASK_STATE_MASK) == XEX_FUTURE_STATE_PENDING)
     ;
 
@@ -107,12 +141,11 @@ xex_task_start (XexFuture *task)
 gboolean
 xex_task_cancel (XexFuture *task)
 {
-  gboolean stranded = xex_task_is_stranded (task);
   guint word = leave_pending (task, XEX_FUTURE_STATE_CANCELLED);
   XexFutureState found = word & XEX_TASK_STATE_MASK;
 
-  if (found == XEX_FUTURE_STATE_PENDING && (word & XEX_TASK_WATCHED) && !stranded)
-    xex_wait_list_poll (&task->waiters);
+  if (found == XEX_FUTURE_STATE_PENDING)
+    notify (task, word);
 
   return found == XEX_FUTURE_STATE_PENDING || found == XEX_FUTURE_STATE_CANCELLED;
 }
@@ -137,22 +170,14 @@ xex_task_settle (XexFuture *task)
   XexFutureState state = task->error == NULL            ? XEX_FUTURE_STATE_SUCCEEDED
                          : xex_is_failure (task->error) ? XEX_FUTURE_STATE_FAILED
                                                         : XEX_FUTURE_STATE_CANCELLED;
-  guint change = XEX_TASK_REF + XEX_FUTURE_STATE_RUNNING - state;
   guint word = xex_atomic_load (&task->word, relaxed);
 
-  while (!(word & XEX_TASK_WATCHED) && !xex_atomic_cas (&task->word, &word, word - change))
+  while (!xex_atomic_cas (&task->word, &word, with_state (word, state) - XEX_TASK_REF))
     ;
 
-  if (word & XEX_TASK_WATCHED)
-    {
-      g_mutex_lock (&task->waiters.lock);
-      word = xex_atomic_sub (&task->word, change);
-      xex_wait_list_poll_locked (&task->waiters);
-      g_mutex_unlock (&task->waiters.lock);
-    }
-
+  notify (task, word);
   if (word < 2 * XEX_TASK_REF)
-    task_free (task, word);
+    task_free (task);
 }
 
 void

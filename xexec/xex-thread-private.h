@@ -28,7 +28,12 @@ typedef struct
   XexThreadId id;    /* 0 until xex_thread_get_id() */
   XexWorker *worker; /* if this is a pool's thread */
   guint queue_hint;  /* the queue that last took a job from this thread, in whichever pool */
+
+  /* See xex-spin-private.h and xex-pace-private.h. */
   guint spin_ns[XEX_N_SPIN_KINDS];
+  guint n_early_yields;
+  guint nap_ns;
+  gint64 paced_at;
 
   /* Asked now and then during a sleep whether to end it, so that an interpreter sees signals. */
   GSourceFunc is_interrupted;
