@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # SPDX-FileCopyrightText: 2027 The xexec authors
 
+# The examples link the shared library, whose GMutex calls ThreadSanitizer cannot see.
+if sanitizers.contains('thread')
+  subdir_done()
+endif
+
 examples_python = find_program('python3')
 examples_env = test_env + {'LANGUAGE': 'C', 'LC_ALL': 'C.UTF-8'}
 
