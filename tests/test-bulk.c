@@ -356,7 +356,8 @@ hold_worker_or_stop (gpointer data, GError **error)
 static void
 check_waits_for_running_piece (TestPool *t, XexJobFunc stop, GQuark domain, gint code)
 {
-  Bulk bulk = { t, 0, 1000 };
+  /* So few that they are shared even if the function has been quick so far. */
+  Bulk bulk = { t, 0, 100 };
   TestCall *call;
 
   test_pool_start (t, 1, 1);

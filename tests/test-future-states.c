@@ -137,6 +137,7 @@ test_many_waiters (TestPool *t)
   test_gate_open (t->hold);
   for (guint i = 0; i < G_N_ELEMENTS (waiters); i++)
     test_assert_succeeds (test_call_finish (waiters[i], &t->error), &t->error);
+  assert_state (future, SUCCEEDED);
 }
 
 /* Has @cancel end a pending future while two threads wait for it and no worker is free. */

@@ -160,7 +160,7 @@ static void
 run_cycle (XexScheduling scheduling)
 {
   g_autoptr (GMainContext) context = g_main_context_new ();
-  g_autoptr (GMainContextPusher) pusher = g_main_context_pusher_new (context);
+  G_GNUC_UNUSED g_autoptr (GMainContextPusher) pusher = g_main_context_pusher_new (context);
   g_autoptr (XexOwnerExecutor) executor = xex_owner_executor_new (8, NULL);
   g_autoptr (XexPool) pool = test_pool_try_new (scheduling, 2, 8, NULL);
   atomic_uint runs = 0;
@@ -178,7 +178,7 @@ static void
 test_create_and_drop (TestPool *t)
 {
   guint threads, descriptors;
-  gsize resident G_GNUC_UNUSED;
+  G_GNUC_UNUSED gsize resident;
 
   run_cycle (t->scheduling);
   threads = test_count_threads ();

@@ -552,8 +552,7 @@ drop_pool_in_job (gpointer t, GError **error)
 static void
 use_dropped_pool (gpointer data, GError **error)
 {
-  XexPool *pool = ((TestPool *) data)->data;
-  g_autoptr (XexPool) reference = g_object_ref (pool);
+  g_autoptr (XexPool) pool = g_object_ref (((TestPool *) data)->data);
   g_autoptr (GError) refusal = NULL;
 
   g_assert_true (XEX_IS_POOL (pool));

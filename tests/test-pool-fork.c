@@ -13,26 +13,43 @@
 /* Jobs from here up are left to the children. */
 #define CHILD_JOBS 100
 
+/* A child that hangs must not outlive the test. */
+static pid_t
+fork_with_deadline (void)
+{
+  pid_t child = fork ();
+
+  g_assert_no_errno (child);
+  if (child == 0)
+    alarm (TEST_PATIENCE_US / G_TIME_SPAN_SECOND);
+
+  return child;
+}
+
+static void
+expect_success (TestPool *t, pid_t child)
+{
+  int status;
+
+  g_assert_no_errno (waitpid (child, &status, 0));
+  test_assert_succeeds (g_spawn_check_wait_status (status, &t->error), &t->error);
+}
+
 static void
 run_in_child (TestPool *t, TestPoolFunc func)
 {
-  pid_t child = fork ();
-  int status;
+  pid_t child = fork_with_deadline ();
 
-  g_assert_no_errno (child);
   if (child == 0)
     {
       guint runs = test_ledger_count_runs (t->ledger);
 
-      /* A child that hangs must not outlive the test. */
-      alarm (TEST_PATIENCE_US / G_TIME_SPAN_SECOND);
       func (t);
       g_assert_cmpuint (test_ledger_count_runs (t->ledger), ==, runs);
       _exit (EXIT_SUCCESS);
     }
 
-  g_assert_no_errno (waitpid (child, &status, 0));
-  test_assert_succeeds (g_spawn_check_wait_status (status, &t->error), &t->error);
+  expect_success (t, child);
 }
 
 #define assert_not_supported(t, call) test_assert_refused (t, call, XEX_ERROR_NOT_SUPPORTED)
@@ -218,6 +235,38 @@ test_from_job (TestPool *t)
   test_pool_run_in_job (t, submit_and_fork);
 }
 
+static void
+exit_child (gpointer t)
+{
+  test_assert_untouched (((TestPool *) t)->ledger, 0);
+  _exit (EXIT_SUCCESS);
+}
+
+static void
+post_and_fork (TestPool *t)
+{
+  static GPrivate at_thread_exit = G_PRIVATE_INIT (exit_child);
+  pid_t child;
+
+  test_pool_post (t, 0, 1);
+  child = fork_with_deadline ();
+  if (child == 0)
+    g_private_set (&at_thread_exit, t);
+  else
+    expect_success (t, child);
+}
+
+/* The queue is the parent's work, so in the child the worker exits instead of going on. */
+static void
+test_job_returns_in_child (TestPool *t)
+{
+  test_pool_start (t, 1, 8);
+  test_pool_run_in_job (t, post_and_fork);
+
+  test_pool_drain (t);
+  test_assert_ran (t->ledger, 0);
+}
+
 /* Takes whatever locks the pool has, again and again. It allocates nothing, because the
  * sanitizers' allocators do not survive a fork in mid-call.
  */
@@ -304,6 +353,7 @@ main (int argc, char **argv)
   test_pool_add ("/pool/fork/jobs-in-flight", test_jobs_in_flight);
   test_pool_add ("/pool/fork/futures", test_futures);
   test_pool_add ("/pool/fork/from-job", test_from_job);
+  test_pool_add ("/pool/fork/job-returns-in-child", test_job_returns_in_child);
   test_pool_add ("/pool/fork/busy-pool", test_busy_pool);
   test_pool_add ("/pool/fork/new-pool-in-child", test_new_pool_in_child);
 
