@@ -177,6 +177,24 @@ xex_binding_set_interrupt_func (GSourceFunc func, gpointer user_data)
   xex_thread.interrupt_data = user_data;
 }
 
+/**
+ * xex_binding_ignore_failure:
+ * @future: a future, settled or not
+ *
+ * Keeps the job's failure from being logged. It is for the parts of a bulk call that has reported
+ * an earlier one.
+ *
+ * Since: 1.0
+ */
+void
+xex_binding_ignore_failure (XexFuture *future)
+{
+  g_return_if_fail (future != NULL);
+
+  /* Published by the caller's unref. */
+  xex_atomic_store (&future->error_read, TRUE, relaxed);
+}
+
 #define WATCH_KEY "xex-binding-watch"
 
 typedef struct

@@ -8,7 +8,7 @@
 #error "Only <xexec/xexec.h> can be included directly."
 #endif
 
-#include <xexec/xex-owner-executor.h>
+#include <xexec/xex-future.h>
 #include <xexec/xex-pool.h>
 
 G_BEGIN_DECLS
@@ -37,6 +37,9 @@ gboolean xex_binding_shut_down_pools (guint group, GError **error);
 
 XEX_AVAILABLE_IN_1_0
 void xex_binding_set_interrupt_func (GSourceFunc func, gpointer user_data);
+
+XEX_AVAILABLE_IN_1_0
+void xex_binding_ignore_failure (XexFuture *future);
 
 XEX_AVAILABLE_IN_1_0
 int xex_binding_watch_executor (XexOwnerExecutor *executor);

@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# SPDX-FileCopyrightText: 2027 The xexec authors
+
+"""Running an executor's jobs, on a thread that may be the main one."""
+
+import weakref
+from collections.abc import Generator
+from types import CoroutineType
+from typing import Any
+
+from gi.repository import GLib
+
+from . import errors, jobs, native, signals
+from .errors import Outcome
+
+
+class _SyncOutcome(Outcome):
+    """Unlike a future's, its failure counts for the executor too."""
+
+    __slots__ = ()
+
+
+class Runner:
+    """The Python side of one executor.
+
+    The garbage collector cannot see what the library holds, and an exception may lead back to the
+    executor. So only the executor owns this, and every other reference between them is weak.
+    """
+
+    def __init__(self, executor: Any) -> None:
+        self._get_executor = executor.weak_ref()
+        self._stored = Outcome()
+        self._first_of_pump: Outcome | None = None
+        self.dispatcher = self._new_dispatcher()
+        _runners.add(self)
+
+    def _new_dispatcher(self) -> Any:
+        generator = _run_jobs(weakref.ref(self))
+        next(generator)
+        return jobs.new_dispatcher(generator.send)
+
+    def note_failure(self, exception: BaseException, error: GLib.Error) -> None:
+        """Keeps the exception if the library may yet report its error."""
+        if self._first_of_pump is not None and not self._first_of_pump.failed:
+            self._first_of_pump.fail(exception, error)
+        if not self._stored.failed:
+            if self._get_executor().get_error_policy() == native.ErrorPolicy.STOP:
+                self._stored.fail(exception, error)
+
+    def call(self, call: jobs.Function, *args: object) -> Any:
+        """Makes a call that may give the stored error."""
+        return self._stored.replacing_error(signals.blocking, call, *args)
+
+    def pump(self, call: jobs.Function, *args: object) -> Any:
+        """Makes a call that may also give the first error of the jobs that it runs."""
+        outer = self._first_of_pump
+        if outer is not None:
+            return self.call(call, *args)  # which will be refused
+
+        self._first_of_pump = first = Outcome()
+        try:
+            return signals.blocking(call, *args)
+        except GLib.Error as error:
+            original = (first if first.stands_for(error) else self._stored).original(error)
+        finally:
+            self._first_of_pump = None
+        raise original
+
+    def run_sync(self, executor: Any, cancellable: object, func: jobs.Function,
+                 args: tuple[Any, ...]) -> Any:
+        # Inside a pump the job runs at once, while the usual generator may be busy with its caller.
+        dispatcher = self._new_dispatcher() if executor.is_owner_thread() else self.dispatcher
+        outcome = _SyncOutcome()
+        token = jobs.add(func, args, outcome)
+        outcome.replacing_error(jobs.admit, _run_sync, dispatcher, executor, token, cancellable)
+        return outcome.value
+
+    def abort(self) -> None:
+        executor = self._get_executor()
+        if executor is not None:
+            executor.abort()
+
+
+_run_sync = native.Dispatcher.run_sync
+_runners: weakref.WeakSet[Runner] = weakref.WeakSet()
+
+
+def abort_all() -> None:
+    for runner in list(_runners):
+        runner.abort()
+
+
+def _fail(exception: BaseException, outcome: Outcome | None, runner: Runner | None) -> None:
+    error = jobs.fail(exception, outcome)
+    counts = outcome is None or isinstance(outcome, _SyncOutcome)
+    if counts and runner is not None and not errors.is_cancellation(error):
+        runner.note_failure(exception, error)
+
+
+def _end_pump(interruption: BaseException, in_job: bool) -> None:
+    if in_job:
+        # It is no failure of the job's, so it must not close the executor.
+        native.Dispatcher.fail_job(errors.cancellation('executor: the job was interrupted'))
+
+    if native.Dispatcher.end_pump():
+        signals.defer_to_main_loop(interruption)
+    else:
+        signals.defer(interruption)
+
+
+def _run_jobs(get_runner: weakref.ref[Runner]) -> Generator[bool, int, None]:
+    """jobs.run() as a generator that is sent the tokens: the signals module says why.
+
+    A handler can raise at a call, a backward jump or a resumption. All of those must be inside the
+    outer `try`, and `started` and `func` must be true at each.
+    """
+    table = jobs.table
+    func: Any = None
+    interruption = None
+    started = False
+
+    while True:
+        try:
+            if interruption is not None:
+                _end_pump(interruption, in_job=func is not None)
+                func = args = outcome = value = interruption = None
+
+            while True:
+                answer, started = started, False
+                token = yield answer
+                func, args, outcome = table[token]
+                del table[token]
+                started = True
+                try:
+                    value = func(*args)
+                    if type(value) is CoroutineType:
+                        jobs.refuse_coroutine(func, value)
+                    if outcome is not None:
+                        outcome.value = value
+                except BaseException as exception:
+                    if isinstance(exception, KeyboardInterrupt) and signals.on_main_thread():
+                        raise
+                    _fail(exception, outcome, get_runner())
+                func = args = outcome = value = None
+        except GeneratorExit:
+            return
+        except BaseException as exception:
+            interruption = exception

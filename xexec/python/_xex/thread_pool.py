@@ -1,0 +1,254 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# SPDX-FileCopyrightText: 2027 The xexec authors
+
+"""Xex.ThreadPoolExecutor."""
+
+import _thread
+import concurrent.futures
+import itertools
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures._base import CANCELLED, CANCELLED_AND_NOTIFIED, FINISHED, LOGGER, PENDING
+from concurrent.futures.thread import BrokenThreadPool
+from typing import Any, ParamSpec, TypeVar
+
+from gi.repository import Gio, GLib
+
+from . import bulk, errors, jobs, native, waiting, workers
+from .signals import blocking
+
+P = ParamSpec('P')
+T = TypeVar('T')
+
+_MAX_THREADS = 256
+_BROKEN = 'A thread initializer failed, the thread pool is not usable anymore'
+_DONE = frozenset([CANCELLED, CANCELLED_AND_NOTIFIED, FINISHED])
+
+# A wait that is this short is not worth the means to end it early.
+_BRIEF_US = 200
+
+
+class _Lock(_thread.RLock):  # type: ignore[name-defined, misc]
+    """In place of a future's Condition, which is slow to make and to enter. Nobody waits on it."""
+
+    __slots__ = ()
+
+    def notify_all(self) -> None:
+        pass
+
+
+class _Future(concurrent.futures.Future[T]):
+    """A standard future that waits in the library.
+
+    That is faster, lets a worker run the job that it waits for, and refuses a deadlock.
+    """
+
+    _handle: Any  # its job's Xex.Future
+
+    def __init__(self) -> None:
+        self._condition = _Lock()
+        self._state = PENDING
+        self._result = None
+        self._exception = None
+        self._waiters = []
+        self._done_callbacks: list[Callable[[_Future[T]], object]] = []
+
+    def _wait(self, timeout: float | None) -> None:
+        deadline = waiting.Deadline(timeout)
+        if timeout is None or timeout > 0:
+            waiting.settles(self._handle, _BRIEF_US)
+
+        # The handle would only settle after the callbacks, and never hears of cancel().
+        with self._condition:
+            if self._state in _DONE:
+                return
+            done = Gio.Cancellable()
+
+            def wake(future: object) -> None:
+                done.cancel()
+
+            self._done_callbacks.insert(0, wake)
+
+        try:
+            waiting.settles(self._handle, waiting.to_us(deadline.get_time_left()), done)
+        except GLib.Error as error:
+            if not errors.is_cancellation(error):
+                raise RuntimeError(error.message) from error
+        finally:
+            with self._condition:
+                timed_out = self._state not in _DONE
+                if timed_out:
+                    self._done_callbacks.remove(wake)
+        if timed_out:
+            raise concurrent.futures.TimeoutError()
+
+    def result(self, timeout: float | None = None) -> T:
+        if self._state not in _DONE:
+            self._wait(timeout)
+        if self._state is FINISHED and self._exception is None:
+            return self._result
+        try:
+            return super().result()
+        finally:
+            del self  # or the exception's traceback would make a cycle
+
+    def exception(self, timeout: float | None = None) -> BaseException | None:
+        if self._state not in _DONE:
+            self._wait(timeout)
+        return super().exception()
+
+
+class _Initializer:
+    """Prepares each thread of one pool, ahead of its first job."""
+
+    def __init__(self, pool: Any, func: Callable[..., object], args: tuple[Any, ...]) -> None:
+        self._pool = pool
+        self._func = func
+        self._args = args
+        self._thread = threading.local()
+        self.failed = False
+
+    def prepare_thread(self) -> bool:
+        if not self.failed and not hasattr(self._thread, 'prepared'):
+            self._thread.prepared = True
+            try:
+                self._func(*self._args)
+            except BaseException:
+                LOGGER.critical('Exception in initializer:', exc_info=True)
+                self.failed = True
+                self._pool.cancel()
+        return not self.failed
+
+
+# Like jobs.table.
+_table: dict[int, tuple[_Future[Any], jobs.Function, Any, Any, _Initializer | None]] = {}
+
+
+def _give_up(future: _Future[Any], initializer: _Initializer | None) -> None:
+    if initializer is None or not initializer.failed:
+        future.cancel()
+    if future.set_running_or_notify_cancel():
+        future.set_exception(BrokenThreadPool(_BROKEN))
+
+
+def _run(token: int) -> bool:
+    future, func, args, kwargs, initializer = _table.pop(token)
+    if initializer is not None and not initializer.prepare_thread():
+        _give_up(future, initializer)
+    elif future.set_running_or_notify_cancel():
+        try:
+            value = func(*args, **kwargs)
+        except BaseException as exception:
+            future.set_exception(exception)
+            del future
+        else:
+            future.set_result(value)
+    return True
+
+
+def _discard(token: int) -> None:
+    future, *_, initializer = _table.pop(token)
+    _give_up(future, initializer)
+
+
+_dispatcher = native.Dispatcher.new(_run)
+_dispatcher.set_discard_func(_discard)
+_submit = native.Dispatcher.submit
+
+
+class ThreadPoolExecutor(concurrent.futures.Executor):
+    """The standard class with backpressure: submit() waits while queue_capacity jobs are queued."""
+
+    _numbers = itertools.count()
+
+    def __init__(self, max_workers: int | None = None, thread_name_prefix: str = '',
+                 initializer: Callable[..., object] | None = None, initargs: tuple[Any, ...] = (),
+                 *, queue_capacity: int = 1024) -> None:
+        if max_workers is None:
+            max_workers = min(32, (os.cpu_count() or 1) + 4)
+        if max_workers <= 0:
+            raise ValueError('max_workers must be greater than 0')
+        if queue_capacity <= 0:
+            raise ValueError('queue_capacity must be greater than 0')
+        if initializer is not None and not callable(initializer):
+            raise TypeError('initializer must be a callable')
+
+        name = thread_name_prefix or f'ThreadPoolExecutor-{next(self._numbers)}'
+        self._pool = native.Pool(threads=min(max_workers, _MAX_THREADS), queue_limit=queue_capacity,
+                                 scheduling=native.Scheduling.FIFO, name=name)
+        try:
+            self._pool.init(None)
+        except GLib.Error as error:
+            too_large = errors.matches(error, native.Error.TOO_LARGE)
+            raise (ValueError if too_large else RuntimeError)(error.message) from error
+
+        workers.adopt(self._pool, f'{name}_', workers.Exit.WITH_THREADS)
+        self._initializer = (None if initializer is None
+                             else _Initializer(self._pool, initializer, initargs))
+
+    def _explain(self, error: GLib.Error) -> Exception:
+        if self._initializer is not None and self._initializer.failed:
+            return BrokenThreadPool(_BROKEN)
+        if errors.matches(error, native.Error.CLOSED):
+            return RuntimeError('cannot schedule new futures after shutdown')
+        if errors.matches(error, native.Error.TIMED_OUT) or errors.matches(error, native.Error.FULL):
+            return concurrent.futures.TimeoutError()
+        return RuntimeError(error.message)
+
+    def _submit(self, func: jobs.Function, args: object, kwargs: object,
+                timeout_us: int) -> _Future[Any]:
+        future: _Future[Any] = _Future()
+        token = next(jobs.tokens)
+        _table[token] = future, func, args, kwargs, self._initializer
+        try:
+            future._handle = blocking(_submit, _dispatcher, self._pool, token, timeout_us, None)
+        except GLib.Error as error:
+            raise self._explain(error) from None
+        return future
+
+    def submit(self, fn: Callable[P, T], /, *args: P.args,
+               **kwargs: P.kwargs) -> concurrent.futures.Future[T]:
+        """Schedules fn(*args, **kwargs), waiting for room in the queue if need be."""
+        jobs.vet(fn)
+        return self._submit(fn, args, kwargs, waiting.NO_LIMIT)
+
+    def map(self, fn: Callable[..., T], *iterables: Iterable[Any], timeout: float | None = None,
+            chunksize: int = 1, buffersize: int | None = None) -> Iterator[T]:
+        """Submits all the calls, or buffersize of them ahead, and gives their results in order.
+
+        The timeout also bounds the wait for room. If it ends there, the iterator raises on reaching
+        the first call that was not submitted.
+        """
+        jobs.vet(fn)
+        if buffersize is not None and buffersize < 1:
+            raise ValueError('buffersize must be None or > 0')
+        deadline = waiting.Deadline(timeout)
+        no_kwargs: dict[str, object] = {}
+
+        def futures() -> Iterator[Any]:
+            for args in zip(*iterables):
+                try:
+                    future = self._submit(fn, args, no_kwargs, waiting.to_us(deadline.get_time_left()))
+                except concurrent.futures.TimeoutError as timed_out:
+                    yield bulk.Refusal(timed_out)
+                    return
+                yield future
+
+        def get_result(future: Any) -> Any:
+            return future.result(deadline.get_time_left())
+
+        return bulk.in_order(futures(), buffersize, get_result, lambda future: future.cancel())
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Refuses further calls, cancels the queued ones if asked, and waits for the rest."""
+        if cancel_futures:
+            self._pool.cancel()
+        else:
+            self._pool.close()
+
+        if wait:
+            try:
+                blocking(native.Pool.shutdown, self._pool, None)
+            except GLib.Error as error:
+                raise RuntimeError(error.message) from error

@@ -1,0 +1,258 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# SPDX-FileCopyrightText: 2027 The xexec authors
+
+"""Makes the xexec library behave as Python programmers expect. The manual has the guide."""
+
+import functools
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import Any, TypeVar
+
+from gi.overrides import override
+from gi.repository import Gio, GLib
+
+from _xex import awaiting, bulk, jobs, native, pumping, waiting, workers
+from _xex.awaiting import spawn
+from _xex.errors import Outcome
+from _xex.jobs import Function, add, admit
+from _xex.signals import blocking
+from _xex.thread_pool import ThreadPoolExecutor
+
+__all__ = ['Future', 'OwnerExecutor', 'Pool', 'ThreadPoolExecutor', 'spawn']
+
+T = TypeVar('T')
+
+_Dispatcher = native.Dispatcher
+_try_post = _Dispatcher.try_post
+_post_with_context = _Dispatcher.post_with_context
+_submit = _Dispatcher.submit
+_get_value = native.Future.get_value
+
+_pool_dispatcher = jobs.new_dispatcher(jobs.run)
+
+# Enough to keep the workers of Pool.map() busy while its consumer is not.
+_WINDOW_PER_THREAD = 16
+
+
+def _split(first: object, args: tuple[Any, ...]) -> tuple[Any, Any, tuple[Any, ...]]:
+    """Gives the cancellable, the job and its arguments. The first may have been left out."""
+    if args and (first is None or isinstance(first, Gio.Cancellable)):
+        return first, args[0], args[1:]
+    return None, first, args
+
+
+@override
+class Future(native.Future):
+    """The outcome of one job. It can be awaited."""
+
+    # Only a Python job has one.
+    _outcome: Outcome | None = None
+
+    def done(self) -> bool:
+        """Whether it has settled."""
+        return self.get_state() > native.FutureState.RUNNING
+
+    def wait(self, timeout_us: int = waiting.NO_LIMIT,
+             cancellable: Gio.Cancellable | None = None) -> bool:
+        """Waits until it has settled, whatever the outcome."""
+        return blocking(native.Future.wait, self, timeout_us, cancellable)
+
+    def get_value(self) -> Any:
+        """Waits, and returns what the job returned or raises what it raised."""
+        outcome = self._outcome
+        if outcome is None:
+            return blocking(_get_value, self)
+        outcome.replacing_error(blocking, _get_value, self)
+        return outcome.value
+
+    def get_int(self) -> int:
+        """Like get_value(), for a result that must be an int."""
+        if self._outcome is not None and isinstance(value := self.get_value(), int):
+            return value
+        return blocking(native.Future.get_int, self)
+
+    def result(self, timeout: float | None = None) -> Any:
+        """Like get_value(), raising TimeoutError after that many seconds."""
+        if timeout is not None and not waiting.settles(self, waiting.to_us(timeout)):
+            raise TimeoutError()
+        return self.get_value()
+
+    def on_done(self, executor: 'OwnerExecutor', func: Function, /, *args: object) -> bool:
+        """Runs func(future, *args) as a job of the executor once this has settled."""
+        if not isinstance(executor, OwnerExecutor):
+            raise TypeError(f'expected an Xex.OwnerExecutor, not {type(executor).__name__}')
+        token = add(func, (self, *args), Outcome())
+        return _Dispatcher.on_done(executor._dispatcher, executor, token, self)
+
+    def __await__(self) -> Generator[Any, None, Any]:
+        if not self.done():
+            yield from awaiting.wait(self)
+        return self.get_value()
+
+
+def _with_future(call: Function, target: '_Target', func: Function, args: tuple[Any, ...],
+                 *options: object) -> Future:
+    outcome = Outcome()
+    future = admit(call, target._dispatcher, target, add(func, args, outcome), *options)
+    future._outcome = outcome
+    return future
+
+
+class _Target:
+    """What an executor and a pool have in common."""
+
+    _dispatcher: Any
+
+    def try_post(self, func: Function, /, *args: object) -> bool:
+        """Queues func(*args) if there is room now."""
+        return _try_post(self._dispatcher, self, add(func, args))
+
+    def post_with_context(self, first: Gio.Cancellable | Function | None, /, *args: object) -> bool:
+        """post_with_context([cancellable,] func, *args) queues the job, waiting for room."""
+        cancellable, func, args = _split(first, args)
+        return blocking(_post_with_context, self._dispatcher, self, add(func, args), cancellable)
+
+    def post_with_timeout(self, timeout_us: int, func: Function, /, *args: object) -> bool:
+        """Queues func(*args), waiting for room for at most that many microseconds."""
+        token = add(func, args)
+        return admit(_Dispatcher.post_with_timeout, self._dispatcher, self, token, timeout_us)
+
+
+@override
+class OwnerExecutor(_Target, native.OwnerExecutor):
+    """A bounded queue of jobs for one thread."""
+
+    def __init__(self, **properties: object) -> None:
+        native.OwnerExecutor.__init__(self, **properties)
+        self.init(None)
+
+    @functools.cached_property
+    def _runner(self) -> pumping.Runner:
+        return self.__dict__.setdefault('_runner', pumping.Runner(self))
+
+    @functools.cached_property
+    def _dispatcher(self) -> Any:
+        return self._runner.dispatcher
+
+    def post_async(self, func: Function, /, *args: object,
+                   cancellable: Gio.Cancellable | None = None,
+                   callback: Callable[['OwnerExecutor', Gio.AsyncResult], object] | None = None
+                   ) -> None:
+        """Queues func(*args) once there is room, without blocking. Finish with post_finish()."""
+        token = add(func, args)
+        admit(_Dispatcher.post_async, self._dispatcher, self, token, cancellable, callback)
+
+    def call(self, first: Gio.Cancellable | Function | None, /, *args: object) -> Future:
+        """call([cancellable,] func, *args) queues the job, waiting for room."""
+        cancellable, func, args = _split(first, args)
+        return _with_future(_Dispatcher.call, self, func, args, cancellable)
+
+    def run_sync(self, first: Gio.Cancellable | Function | None, /, *args: object) -> Any:
+        """run_sync([cancellable,] func, *args) runs the job on the owner, and gives its outcome."""
+        return self._runner.run_sync(self, *_split(first, args))
+
+    def run(self) -> bool:
+        """Runs jobs, sleeping when there are none, until the executor is terminal."""
+        return self._runner.call(native.OwnerExecutor.run, self)
+
+    def run_one(self) -> bool:
+        """Runs the next job, and gives whether there was one."""
+        return self._runner.pump(native.OwnerExecutor.run_one, self)
+
+    def drain_pending(self, max_jobs: int = GLib.MAXINT) -> int:
+        """Runs jobs until there are none or max_jobs have run, and gives their number."""
+        return self._runner.pump(native.OwnerExecutor.drain_pending, self, max_jobs)
+
+    def drain_for(self, budget_us: int) -> int:
+        """Like drain_pending(), limited by time."""
+        return self._runner.pump(native.OwnerExecutor.drain_for, self, budget_us)
+
+    def wait(self, cancellable: Gio.Cancellable | None = None) -> bool:
+        """Waits until the executor is terminal."""
+        return self._runner.call(native.OwnerExecutor.wait, self, cancellable)
+
+    def wait_finish(self, result: Gio.AsyncResult) -> bool:
+        """Finishes wait_async()."""
+        return self._runner.call(native.OwnerExecutor.wait_finish, self, result)
+
+
+@override
+class Pool(_Target, native.Pool):
+    """Worker threads with a bounded queue. Leaving its `with` block shuts it down."""
+
+    def __init__(self, **properties: object) -> None:
+        native.Pool.__init__(self, **properties)
+        self.init(None)
+
+    def _adopt(self) -> None:
+        workers.adopt(self, f'{self.get_name() or "xexec"}-', workers.Exit.AFTER_THREADS)
+
+    @functools.cached_property
+    def _dispatcher(self) -> Any:
+        # Not in __init__(), which a pool made by Pool.new() or in C never runs.
+        self._adopt()
+        return _pool_dispatcher
+
+    def __enter__(self) -> 'Pool':
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        if self.is_worker_thread():
+            self.close()
+        else:
+            self.shutdown()
+
+    def try_submit(self, func: Function, /, *args: object) -> Future:
+        """Queues func(*args) if there is room now."""
+        return _with_future(_submit, self, func, args, 0, None)
+
+    def submit(self, first: Gio.Cancellable | Function | None, /, *args: object) -> Future:
+        """submit([cancellable,] func, *args) queues the job, waiting for room."""
+        cancellable, func, args = _split(first, args)
+        return _with_future(_submit, self, func, args, waiting.NO_LIMIT, cancellable)
+
+    def run_async(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs an Xex.Runnable on a worker. Finish with run_finish()."""
+        self._adopt()
+        return native.Pool.run_async(self, *args, **kwargs)
+
+    def map(self, func: Callable[..., T], iterable: Iterable[Any], /, *iterables: Iterable[Any],
+            window: int | None = None) -> Iterator[T]:
+        """Like the built-in map(), with at most `window` jobs submitted ahead of the consumer."""
+        jobs.vet(func)
+        if window is None:
+            window = min(self.get_capacity(), _WINDOW_PER_THREAD * self.get_threads())
+        elif window < 1:
+            raise ValueError('window must be positive')
+
+        def submit(args: tuple[Any, ...]) -> Future:
+            return _with_future(_submit, self, func, args, waiting.NO_LIMIT, None)
+
+        return bulk.lazy_map(submit, zip(iterable, *iterables), window)
+
+    def reduce_tree(self, func: Callable[[T, T], T], items: Iterable[T], /) -> T | None:
+        """Combines neighbours, round by round, carrying an odd last item up. No items give None."""
+        jobs.vet(func)
+        return bulk.reduce_tree(self, func, items)
+
+    def for_each(self, n: int, n_chunks: int, first: Gio.Cancellable | Function | None, /,
+                 *args: object) -> bool:
+        """for_each(n, n_chunks, [cancellable,] func, *args) calls func(begin, end, *args)."""
+        cancellable, func, args = _split(first, args)
+        jobs.vet(func)
+        self._adopt()
+        bulk.for_each(self, n, n_chunks, cancellable, func, args)
+        return True
+
+    def wait_idle(self, timeout_us: int = waiting.NO_LIMIT,
+                  cancellable: Gio.Cancellable | None = None) -> bool:
+        """Waits until no job is queued or running, and leaves the pool open."""
+        return blocking(native.Pool.wait_idle, self, timeout_us, cancellable)
+
+    def wait(self, timeout_us: int = waiting.NO_LIMIT,
+             cancellable: Gio.Cancellable | None = None) -> bool:
+        """Waits until the closed pool has drained."""
+        return blocking(native.Pool.wait, self, timeout_us, cancellable)
+
+    def shutdown(self, cancellable: Gio.Cancellable | None = None) -> bool:
+        """Closes the pool, waits for its jobs and joins its workers."""
+        return blocking(native.Pool.shutdown, self, cancellable)
