@@ -52,6 +52,13 @@ post_two_failures (TestFixture *f, XexErrorPolicy policy)
   test_post (f, 0, 4);
 }
 
+/* Bindings know the domain by this name. */
+static void
+test_domain (void)
+{
+  g_assert_cmpstr (g_quark_to_string (XEX_ERROR), ==, "xex-error-quark");
+}
+
 static void
 test_error_is_unchanged (TestFixture *f)
 {
@@ -457,6 +464,7 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
 
+  g_test_add_func ("/executor/errors/domain", test_domain);
   test_add ("/executor/errors/unchanged", test_error_is_unchanged, .steps = { TEST_PUMPS });
   test_add ("/executor/errors/stop/closes-and-stores", test_stop_closes_and_stores,
             .steps = { TEST_PUMPS });

@@ -6,6 +6,8 @@
 
 #include <xexec/xex-error.h>
 
+#include <stdatomic.h>
+
 /**
  * SECTION:xex-error
  * @title: Errors
@@ -25,4 +27,18 @@
  *
  * Since: 1.0
  */
-G_DEFINE_QUARK (xex - error - quark, xex_error)
+GQuark
+xex_error_quark (void)
+{
+  /* G_DEFINE_QUARK() caches it in a plain variable, which threads refused together race for. */
+  static _Atomic GQuark cached;
+  GQuark quark = atomic_load_explicit (&cached, memory_order_acquire);
+
+  if (G_UNLIKELY (quark == 0))
+    {
+      quark = g_quark_from_static_string ("xex-error-quark");
+      atomic_store_explicit (&cached, quark, memory_order_release);
+    }
+
+  return quark;
+}
