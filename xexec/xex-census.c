@@ -75,21 +75,23 @@ xex_scheduler_count_rejected (XexScheduler *scheduler, gsize n_jobs)
 void
 xex_scheduler_get_stats (XexScheduler *scheduler, XexPoolStats *stats)
 {
-  guint64 n_taken;
+  guint64 executed_before, executed_after, n_taken, n_busy;
 
   stats->cancelling = xex_atomic_load (&scheduler->cancelling, seq_cst);
   stats->closed = xex_scheduler_is_closed (scheduler);
   stats->rejected = xex_atomic_load (&scheduler->n_rejected, seq_cst);
   stats->cancelled = xex_atomic_load (&scheduler->n_cancelled, seq_cst);
   stats->stolen = ADD_UP (scheduler, n_stolen);
+  executed_before = ADD_UP (scheduler, n_executed);
   count_accepted (scheduler, &stats->submitted, &stats->queued);
+  executed_after = ADD_UP (scheduler, n_executed);
 
-  /* Read before the queues, this would make every job that ended meanwhile look as if it were
-   * running. Read after them it may include jobs that they had not given up yet, so it is capped.
-   * The cap is no less than what had been executed on entry, so the total never goes down. */
+  /* By the first count, every job that ended meanwhile seems to be running. By the second, jobs
+   * that came later hide those that really are. The busy workers say where the truth lies, and
+   * staying between the two counts means that the total never goes down. */
   n_taken = stats->submitted - stats->queued - stats->cancelled;
-  stats->executed = ADD_UP (scheduler, n_executed);
-  stats->executed = MIN (stats->executed, n_taken);
+  n_busy = scheduler->n_workers - xex_idle_count (&scheduler->idle);
+  stats->executed = CLAMP (n_taken - MIN (n_busy, n_taken), executed_before, executed_after);
   stats->failed = ADD_UP (scheduler, n_failed);
   stats->failed = MIN (stats->failed, stats->executed);
 
