@@ -93,6 +93,7 @@ if install_tests
 endif
 subdir('model')
 subdir('packaging')
+subdir('stress')
 if build_examples
   subdir('examples')
 endif
