@@ -11,6 +11,7 @@ packaging_tests = {
   'api': [['nm', 'readelf'], get_option('default_library') != 'static'],
   'catalogues': [['xgettext', 'msgcmp'], build_translations],
   'installed_tests': [['gnome-desktop-testing-runner'], install_tests],
+  'listings': [['gjs', 'valac'], build_python and build_vapi],
   'manual': [[], build_docs],
   'minimal': [[], true],
   'release': [
@@ -18,6 +19,12 @@ packaging_tests = {
     build_python and build_vapi and build_translations,
   ],
   'subproject': [['git'], true],
+}
+
+# What a test reads from this build, if that is more than the library.
+prerequisites = {
+  'listings': build_vapi ? xexec_gir[1] : [],
+  'manual': build_docs ? manual : [],
 }
 
 packaging_env = {
@@ -35,7 +42,7 @@ foreach name, needs : packaging_tests
   if runnable
     test(name, python,
       args: ['-m', 'unittest', '--verbose', 'test_' + name],
-      depends: name == 'manual' ? manual : libxexec,
+      depends: prerequisites.get(name, libxexec),
       env: packaging_env,
       priority: 10,
       suite: 'packaging',

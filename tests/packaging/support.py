@@ -23,6 +23,9 @@ GREETING = f'xexec {VERSION} says 42\n'
 # The packaging is under test, not the generated code, so these builds are the quickest possible.
 QUICK_BUILD = ['-Dbuildtype=plain', '-Dwerror=true', '-Dauto_features=disabled']
 
+# What a strict user would turn on.
+STRICT_WARNINGS = ['-Wall', '-Wextra', '-Wundef', '-Wno-unused-parameter', '-Werror']
+
 # `meson test` points LD_LIBRARY_PATH at the build under test, which would hide a missing file.
 BASE_ENV = {
     name: value for name, value in os.environ.items()
@@ -91,10 +94,9 @@ class Prefix:
         return shlex.split(run('pkg-config', *options, 'xexec', env=self.env))
 
     def compile(self, source, program, compiler=('cc', '-std=c99'), libs=None):
-        """Builds a file of consumers/ with the warnings that a strict user would turn on."""
-        run(*compiler, '-Wall', '-Wextra', '-Wundef', '-Wno-unused-parameter', '-Werror',
-            *self.pkg_config('--cflags'), CONSUMERS / source, '-o', program,
-            *(libs or self.pkg_config('--libs')))
+        """Builds a file of consumers/ against this installation."""
+        run(*compiler, *STRICT_WARNINGS, *self.pkg_config('--cflags'), CONSUMERS / source,
+            '-o', program, *(libs or self.pkg_config('--libs')))
         return program
 
 
