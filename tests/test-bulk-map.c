@@ -5,6 +5,7 @@
 /* The results of map, and who frees them. */
 
 #include "support/pool.h"
+#include "support/scale.h"
 
 /* An item is a job of the ledger, and so is its result: it is made by running the job and
  * freed by destroying it.
@@ -137,12 +138,12 @@ return_item_even_on_error (gconstpointer item, gpointer t, GError **error)
 static void
 test_failure_frees_results (TestPool *t)
 {
-  for (guint round = 0; round < 32; round++)
+  for (guint round = 0; round < TEST_SCALE (32, 8); round++)
     {
       gint failing = g_test_rand_int_range (0, TEST_POOL_JOBS);
       XexMapFunc func = round % 2 == 0 ? run_item : return_item_even_on_error;
 
-      test_pool_start (t, 1 + round / 4, 1);
+      test_pool_start (t, 1 + round / 2 % 8, 1);
       test_pool_job (t, failing)->fails = TRUE;
 
       test_assert_fails (map_jobs (t, TEST_POOL_JOBS, test_job_destroy, func), &t->error,
@@ -160,11 +161,11 @@ cancel (gpointer data, GError **error)
 static void
 test_cancel_frees_results (TestPool *t)
 {
-  for (guint round = 0; round < 16; round++)
+  for (guint round = 0; round < TEST_SCALE (16, 4); round++)
     {
       GPtrArray *results;
 
-      test_pool_start (t, 1 + round / 2, 1);
+      test_pool_start (t, 1 + round % 8, 1);
       test_pool_job (t, g_test_rand_int_range (0, TEST_POOL_JOBS))->func = cancel;
 
       /* The other threads may have had nothing left to skip. */

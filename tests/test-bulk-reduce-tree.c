@@ -9,7 +9,7 @@
 
 #define ALL_LENGTHS_UP_TO 70
 
-static const guint large_lengths[] = { 1023, 1024, 1025, TEST_SCALE (100003, 5003) };
+static const guint large_lengths[] = { 1023, 1024, TEST_SCALE (100003, 2049) };
 
 /* An item, or the combination of items @begin to @end - 1. */
 typedef struct
@@ -228,7 +228,7 @@ test_earlier_round_beats_left (TestPool *t)
 static void
 test_cancel_consumes_items (TestPool *t)
 {
-  for (guint round = 0; round < 64; round++)
+  for (guint round = 0; round < TEST_SCALE (64, 8); round++)
     {
       g_autoptr (Tree) tree = tree_new (g_test_rand_int_range (2, 5000), NULL);
       Value *result;

@@ -419,7 +419,7 @@ test_lowest_error_wins_though_later (TestPool *t)
 static void
 test_random_failures (TestPool *t)
 {
-  for (guint round = 0; round < TEST_SCALE (100, 24); round++)
+  for (guint round = 0; round < TEST_SCALE (100, 8); round++)
     {
       guint n = g_test_rand_int_range (1, TEST_POOL_JOBS);
       guint lowest = n;

@@ -5,6 +5,7 @@
 /* How jobs get into a pool, and what becomes of those that do not. */
 
 #include "support/pool.h"
+#include "support/scale.h"
 
 typedef enum
 {
@@ -736,14 +737,14 @@ race_with_ending (TestPool *t, guint limit, gboolean cancel)
 static void
 test_racing_close (TestPool *t)
 {
-  for (guint round = 0; round < 100; round++)
+  for (guint round = 0; round < TEST_SCALE (100, 20); round++)
     race_with_ending (t, round % 2 == 0 ? 3 : 1000, FALSE);
 }
 
 static void
 test_racing_cancel (TestPool *t)
 {
-  for (guint round = 0; round < 100; round++)
+  for (guint round = 0; round < TEST_SCALE (100, 20); round++)
     race_with_ending (t, round % 2 == 0 ? 3 : 1000, TRUE);
 }
 

@@ -9,6 +9,7 @@
 
 #include "support/pool.h"
 #include "support/process.h"
+#include "support/scale.h"
 #include "xexec/xex-cpu-private.h"
 
 #define MAX_THREADS 256
@@ -97,11 +98,28 @@ test_huge_sizes (TestPool *t)
   expect_bad_sizes (t, 1, MAX_SLOTS + 1, XEX_ERROR_TOO_LARGE);
   expect_bad_sizes (t, 2, G_MAXUINT, XEX_ERROR_TOO_LARGE);
 
-  /* In 32 bits this product is 0. */
   if (t->scheduling == XEX_SCHEDULING_WORK_STEALING)
-    expect_bad_sizes (t, MAX_THREADS, MAX_SLOTS, XEX_ERROR_TOO_LARGE);
-  if (t->scheduling == XEX_SCHEDULING_WORK_STEALING)
-    expect_bad_sizes (t, 2, MAX_SLOTS / 2 + 1, XEX_ERROR_TOO_LARGE);
+    {
+      /* In 32 bits this product is 0. */
+      expect_bad_sizes (t, MAX_THREADS, MAX_SLOTS, XEX_ERROR_TOO_LARGE);
+      expect_bad_sizes (t, 2, MAX_SLOTS / 2 + 1, XEX_ERROR_TOO_LARGE);
+    }
+}
+
+static void
+test_most_slots (TestPool *t)
+{
+#ifdef TEST_SANITIZED
+  g_test_skip ("A sanitizer would touch all of the slots");
+  return;
+#endif
+
+  test_pool_start (t, 2, t->scheduling == XEX_SCHEDULING_FIFO ? MAX_SLOTS : MAX_SLOTS / 2);
+  g_assert_cmpuint (xex_pool_get_capacity (t->pool), ==, MAX_SLOTS);
+
+  test_pool_post (t, 0, 100);
+  test_pool_drain (t);
+  test_assert_jobs (t->ledger, 0, 100, 1, 1);
 }
 
 static void
@@ -333,6 +351,7 @@ main (int argc, char **argv)
   test_pool_add ("/pool/construction/default-capacity", test_default_capacity);
   test_pool_add_for (XEX_SCHEDULING_FIFO, "/pool/construction/zero-sizes", test_zero_sizes);
   test_pool_add ("/pool/construction/huge-sizes", test_huge_sizes);
+  test_pool_add ("/pool/construction/most-slots", test_most_slots);
   test_pool_add ("/pool/construction/plain-object-new", test_plain_object_new);
   test_pool_add_for (XEX_SCHEDULING_WORK_STEALING, "/pool/construction/no-properties",
                      test_no_properties);
