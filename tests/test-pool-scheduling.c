@@ -217,6 +217,9 @@ test_outside_jobs_do_not_starve (TestPool *t)
 
       post_children (t);
       test_wait_until (test_ledger_count_destroys (t->ledger) == CHILDREN);
+
+      /* A job may still be about to resubmit itself, which a closed pool would refuse. */
+      test_pool_drain (t);
     }
 }
 

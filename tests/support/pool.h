@@ -90,8 +90,3 @@ XexPoolStats test_pool_get_stats (XexPool *pool);
 
 #define test_assert_stat(t, field, value)                                                          \
   g_assert_cmpuint (test_pool_get_stats ((t)->pool).field, ==, value)
-
-/* Checks that a call failed with @code of XEX_ERROR, or as cancelled, and clears t->error. */
-#define test_assert_refused(t, call, code) test_assert_fails (call, &(t)->error, XEX_ERROR, code)
-#define test_assert_cancelled(t, call)                                                             \
-  test_assert_fails (call, &(t)->error, G_IO_ERROR, G_IO_ERROR_CANCELLED)
