@@ -45,6 +45,7 @@ private_sources = files(
   'xex-board.c',
   'xex-budget.c',
   'xex-census.c',
+  'xex-cost.c',
   'xex-cpu.c',
   'xex-discard.c',
   'xex-idle.c',

@@ -6,11 +6,13 @@
 
 #include "xexec/xex-loop-private.h"
 
+#include "xexec/xex-cost-private.h"
 #include "xexec/xex-cpu-private.h"
 #include "xexec/xex-platform-private.h"
 
 /* How a loop is run depends on how long its function's last loop suggests that it will take. */
-#define SERIAL_NS 2000  /* under this, sharing costs more than it saves */
+#define SERIAL_NS 2500  /* under this, sharing costs more than it saves */
+#define TRIAL_NS 12000  /* under this, the cost of sharing would distort a measurement */
 #define SHORT_NS 200000 /* under this, it is no use to have more threads than CPUs */
 #define PIECE_NS 2000   /* a piece should take at least this long */
 
@@ -39,42 +41,6 @@ typedef struct
   XEX_CACHE_GAP;
   Lane lanes[MAX_LANES];
 } Share;
-
-/* The cost of an item in picoseconds, and above it a tag of the function. Only a hint: relaxed. */
-static _Atomic guint64 costs[64];
-
-static _Atomic guint64 *
-find_cost (XexLoop *loop, guint32 *tag)
-{
-  guint64 hash = GPOINTER_TO_SIZE (loop->identity) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
-
-  *tag = (guint32) (hash >> 24) | 1;
-
-  return &costs[hash >> 58];
-}
-
-static double
-predict_ns (XexLoop *loop, gsize n_items)
-{
-  guint32 tag;
-  guint64 entry = xex_atomic_load (find_cost (loop, &tag), relaxed);
-
-  if (loop->identity == NULL || entry >> 32 != tag)
-    return G_MAXDOUBLE;
-
-  return 1e-3 * (guint32) entry * (double) n_items;
-}
-
-static void
-remember_cost (XexLoop *loop, double n_items, gint64 ns)
-{
-  guint32 tag;
-  _Atomic guint64 *entry = find_cost (loop, &tag);
-  double cost = 1e3 * (double) ns / n_items;
-
-  if (loop->identity != NULL)
-    xex_atomic_store (entry, (guint64) tag << 32 | (guint32) MIN (cost, G_MAXUINT32), relaxed);
-}
 
 void
 xex_loop_init (XexLoop *loop,
@@ -216,8 +182,9 @@ see_helpers_off (Share *share)
   xex_notice_release (share->notice);
 }
 
-static void
-run_shared (XexLoop *loop, gsize begin, gsize end, double n_items, double predicted_ns)
+/* Gives an estimate of how long it would have taken alone. */
+static double
+run_shared (XexLoop *loop, gsize begin, gsize end, double predicted_ns)
 {
   XexScheduler *scheduler = loop->scheduler;
   guint n_threads = scheduler->n_workers + (xex_scheduler_get_worker (scheduler) == NULL);
@@ -257,41 +224,75 @@ run_shared (XexLoop *loop, gsize begin, gsize end, double n_items, double predic
     see_helpers_off (&share);
 
   /* The wait counts, or slow items that always fall to a helper would never be noticed. */
-  if (n_items >= MIN_ITEMS_TO_PREDICT)
-    remember_cost (loop, n_items * MAX (n_run, 1) / n_pieces, xex_platform_get_time () - start);
+  return (double) (xex_platform_get_time () - start) * n_pieces / MAX (n_run, 1);
+}
+
+/* The same function may be slow on other data, so a loop that is expected to be short runs a part
+ * of itself first, to see. This many units, in a multiple that suits vector instructions. */
+static gsize
+get_probe_size (gsize n_units)
+{
+  gsize size = n_units / PROBE_FRACTION;
+
+  return size >= 32 ? size & ~(gsize) 31 : MAX (size, 1);
+}
+
+/* Runs it alone if the probe agrees, and gives how long it took or would have. */
+static double
+run_trial (XexLoop *loop, gsize n_units)
+{
+  gsize n_probed = get_probe_size (n_units);
+  gint64 start = xex_platform_get_time ();
+
+  loop->body (loop, 0, n_probed);
+  if (n_probed < n_units)
+    {
+      if (xex_platform_get_time () - start > 2 * TRIAL_NS / PROBE_FRACTION)
+        return run_shared (loop, n_probed, n_units, G_MAXDOUBLE);
+      loop->body (loop, n_probed, n_units);
+    }
+
+  return (double) (xex_platform_get_time () - start);
+}
+
+/* For a loop so short that reading the precise clock would show. */
+static void
+run_untimed (XexLoop *loop, gsize n_units, gint64 tick)
+{
+  gsize n_probed = get_probe_size (n_units);
+
+  loop->body (loop, 0, n_probed);
+  if (n_probed == n_units)
+    return;
+
+  if (xex_platform_get_tick () == tick)
+    loop->body (loop, n_probed, n_units);
+  else
+    run_shared (loop, n_probed, n_units, G_MAXDOUBLE);
 }
 
 void
 xex_loop_run (XexLoop *loop, gsize n_units, gsize n_items)
 {
-  double predicted_ns = predict_ns (loop, n_items);
-  gsize n_probed = n_units / PROBE_FRACTION + (n_units % PROBE_FRACTION != 0);
-  gint64 start, tick;
+  gint64 tick = xex_platform_get_tick ();
+  XexCost cost = xex_cost_look_up (loop->identity, n_items, tick);
+  double ns;
 
   if (n_units == 0)
     return;
 
-  if (predicted_ns >= SERIAL_NS)
+  if (cost.ns < SERIAL_NS && (cost.current || n_items < MIN_ITEMS_TO_PREDICT))
     {
-      run_shared (loop, 0, n_units, (double) n_items, predicted_ns);
+      run_untimed (loop, n_units, tick);
       return;
     }
 
-  /* The same function may be slow on other data, so time a part before running the rest alone. */
-  start = xex_platform_get_time ();
-  loop->body (loop, 0, n_probed);
-  if (n_probed == n_units)
+  /* A short loop that is not repeated at once runs alone too: the workers would be asleep. */
+  if (cost.ns < TRIAL_NS && !cost.current)
+    ns = run_trial (loop, n_units);
+  else if ((ns = run_shared (loop, 0, n_units, cost.ns)) < 4 * TRIAL_NS && cost.ns < TRIAL_NS)
     return;
 
-  if (xex_platform_get_time () - start >= SERIAL_NS / 4)
-    {
-      run_shared (loop, n_probed, n_units, (double) n_items, G_MAXDOUBLE);
-      return;
-    }
-
-  /* If the rest was slow after all, a tick shows it, and the next loop measures afresh. */
-  tick = xex_platform_get_tick ();
-  loop->body (loop, n_probed, n_units);
-  if (xex_platform_get_tick () != tick)
-    remember_cost (loop, (double) n_items, 2 * SERIAL_NS);
+  if (n_items >= MIN_ITEMS_TO_PREDICT)
+    xex_cost_record (loop->identity, n_items, ns, tick);
 }

@@ -77,7 +77,7 @@ xex_mailbox_register (XexMailbox *mailbox, XexFuture *future, const XexTaskBody 
       callback->data = body->data;
       callback->destroy = body->destroy;
 
-      xex_task_ref (future);
+      xex_task_ref_and_watch (future);
       g_queue_push_tail_link (&mailbox->registered, &callback->link);
 
       /* Closing takes the lock, so it orders this before any check for the terminal state. */
@@ -138,7 +138,7 @@ collect (XexMailbox *mailbox)
 
   for (XexCallback *newer = xex_atomic_swap (&mailbox->inbox, NULL); newer != NULL; newer = next)
     {
-      __builtin_prefetch (newer->waiter.data, 1);
+      xex_task_prefetch (newer->waiter.data);
       g_queue_unlink (&mailbox->registered, &newer->link);
       next = newer->next;
       newer->next = oldest;

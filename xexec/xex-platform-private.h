@@ -40,6 +40,18 @@ void xex_bell_clear (XexBell *bell);
 void xex_bell_ring (XexBell *bell);
 void xex_bell_silence (XexBell *bell);
 
+/* Starts to fetch a cache line that is about to be written. Compilers only use the x86 instruction
+ * for that when told which processor to expect, though those that lack it ignore it. */
+static inline void
+xex_platform_prefetch_to_write (gconstpointer address)
+{
+#ifdef __x86_64__
+  __asm__("prefetchw (%0)" : : "r"(address));
+#else
+  __builtin_prefetch (address, 1);
+#endif
+}
+
 /* Tells the processor that this is a spin loop. */
 static inline void
 xex_platform_pause (void)

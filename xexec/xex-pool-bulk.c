@@ -258,21 +258,24 @@ typedef struct
 static inline gsize
 reduce_round (Reduction *call, gpointer *in, gsize stride, gsize n, gpointer *out, guint64 key)
 {
+  XexCombineFunc func = call->func;
+  gpointer data = call->data;
   GError *error = NULL;
+  gsize i = 0;
 
-  for (gsize i = 0; i < n / 2; i++, key++, in += 2 * stride)
-    if (G_LIKELY (xex_loop_admits (&call->loop, key)))
-      {
-        out[i] = call->func (in[0], in[stride], call->data, &error);
-        if (G_UNLIKELY (error != NULL))
-          xex_loop_fail (&call->loop, key, g_steal_pointer (&error));
-      }
-    else
-      {
-        free_item (in[0], call->item_free);
-        free_item (in[stride], call->item_free);
-        out[i] = NULL;
-      }
+  for (; i < n / 2 && error == NULL && xex_loop_admits (&call->loop, key + i);
+       i++, in += 2 * stride)
+    out[i] = func (in[0], in[stride], data, &error);
+
+  if (G_UNLIKELY (error != NULL))
+    xex_loop_fail (&call->loop, key + i - 1, error);
+
+  for (; i < n / 2; i++, in += 2 * stride)
+    {
+      free_item (in[0], call->item_free);
+      free_item (in[stride], call->item_free);
+      out[i] = NULL;
+    }
 
   if (n % 2 != 0)
     out[n / 2] = in[0];

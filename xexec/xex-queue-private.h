@@ -7,6 +7,7 @@
 #include <xexec/xex-types.h>
 
 #include "xexec/xex-atomic-private.h"
+#include "xexec/xex-platform-private.h"
 #include "xexec/xex-spin-private.h"
 #include "xexec/xex-status-private.h"
 
@@ -47,6 +48,7 @@ typedef struct
   guint64 mask;    /* of the index */
   guint64 skipped; /* indices in each lap */
   guint capacity;
+  guint lookahead; /* how many slots ahead a push prefetches */
   XEX_CACHE_GAP;
 
   /* Where the next job goes, and XEX_QUEUE_CLOSED: one word decides close against push. */
@@ -209,6 +211,10 @@ xex_queue_push_full (XexQueue *queue,
       if (G_LIKELY (xex_atomic_cas (&queue->tail, &position, end)))
         break;
     }
+
+  /* Or the next compare-and-swap would wait for each slot's line to come back from a taker. */
+  xex_platform_prefetch_to_write (
+      xex_queue_get_slot (queue, xex_queue_advance (queue, position, queue->lookahead)));
 
   *first = position;
   for (guint i = 0; i < n_jobs; i++)

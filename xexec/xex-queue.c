@@ -17,7 +17,12 @@ xex_queue_init (XexQueue *queue, XexSlot *slots, guint capacity)
     lap *= 2;
 
   *queue = (XexQueue){
-    .slots = slots, .mask = lap - 1, .skipped = lap - capacity, .capacity = capacity, .limit = lap
+    .slots = slots,
+    .mask = lap - 1,
+    .skipped = lap - capacity,
+    .capacity = capacity,
+    .lookahead = MIN (capacity / 32, 24),
+    .limit = lap,
   };
 }
 

@@ -73,6 +73,9 @@ void xex_task_ref (XexFuture *task);
 void xex_task_unref (XexFuture *task);
 void xex_task_clear_result (XexFuture *task);
 
+/* For a waiter that is about to be listed: saves xex_task_poll() a step. */
+void xex_task_ref_and_watch (XexFuture *task);
+
 /* The thread that takes a task from its queue starts it, invokes it and settles it. If it was
  * cancelled, starting fails, and the thread discards it. Both ends drop the queue's reference. */
 gboolean xex_task_start (XexFuture *task);
@@ -110,6 +113,15 @@ static inline gboolean
 xex_task_is_settled (XexFuture *task)
 {
   return xex_task_get_state (task) > XEX_FUTURE_STATE_RUNNING;
+}
+
+/* For a task that another thread has written to, and that this one is about to read and free. */
+static inline void
+xex_task_prefetch (XexFuture *task)
+{
+  xex_platform_prefetch_to_write (task);
+  xex_platform_prefetch_to_write (&task->body.data);
+  xex_platform_prefetch_to_write (&task->waiters.first);
 }
 
 /* Whether it can never settle, because its pool's workers are in the parent process. */

@@ -107,6 +107,15 @@ xex_task_ref (XexFuture *task)
 }
 
 void
+xex_task_ref_and_watch (XexFuture *task)
+{
+  guint word = xex_atomic_load (&task->word, relaxed);
+
+  while (!xex_atomic_cas (&task->word, &word, (word + XEX_TASK_REF) | XEX_TASK_WATCHED))
+    ;
+}
+
+void
 xex_task_unref (XexFuture *task)
 {
   guint word = xex_atomic_sub (&task->word, XEX_TASK_REF);
