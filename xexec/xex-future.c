@@ -293,7 +293,8 @@ replace_result (XexFuture *self, XexResultKind kind)
  * @self: the future of the running job
  * @value: the result, which is copied
  *
- * Sets the job's result, for xex_future_get_value(). It replaces any earlier one.
+ * Sets the job's result, for xex_future_get_value(). It replaces any earlier one. If it is a plain
+ * JavaScript object, the getters fail with %XEX_ERROR_NOT_SUPPORTED.
  *
  * Since: 1.0
  */
@@ -302,6 +303,13 @@ xex_future_return_value (XexFuture *self, const GValue *value)
 {
   g_return_if_fail (is_running (self));
   g_return_if_fail (G_IS_VALUE (value));
+
+  /* GJS's GValue does not keep the object from being collected: reading it later would crash. */
+  if (G_VALUE_HOLDS_BOXED (value) && g_str_equal (G_VALUE_TYPE_NAME (value), "JSObject"))
+    {
+      replace_result (self, XEX_RESULT_UNROOTED);
+      return;
+    }
 
   replace_result (self, XEX_RESULT_VALUE);
   self->result.value = (GValue) G_VALUE_INIT;
@@ -369,6 +377,9 @@ report_wrong_kind (XexResultKind kind, GError **error)
   if (kind == XEX_RESULT_NONE)
     xex_set_error (error, XEX_ERROR_INVALID_ARGUMENT, "future",
                    _("the job gave no result, or it has been taken"));
+  else if (kind == XEX_RESULT_UNROOTED)
+    xex_set_error (error, XEX_ERROR_NOT_SUPPORTED, "future",
+                   _("a plain JavaScript object cannot be a result; assign it to a variable"));
   else
     xex_set_error (error, XEX_ERROR_INVALID_ARGUMENT, "future",
                    _("the result is of another type; read it with %s"), getters[kind]);

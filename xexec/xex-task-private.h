@@ -19,6 +19,7 @@ typedef enum
   XEX_RESULT_VALUE,
   XEX_RESULT_INT,
   XEX_RESULT_POINTER,
+  XEX_RESULT_UNROOTED, /* a JavaScript object, which could not be kept */
 } XexResultKind;
 
 /* The bits of the word. With the count in it, settling and dropping the queue's reference are one
