@@ -180,6 +180,12 @@ if build_vapi
   )
 endif
 
+# For this project's own Vala programs. The C that valac writes is not free of warnings.
+if build_vapi and (build_examples or build_tests)
+  add_languages('vala', native: false)
+  xexec_vala_dep = declare_dependency(compile_args: '-w', dependencies: [xexec_dep, xexec_vapi])
+endif
+
 # What a script needs to import the uninstalled library.
 uninstalled_env = environment()
 uninstalled_env.prepend('GI_TYPELIB_PATH', meson.current_build_dir())
