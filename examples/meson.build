@@ -25,3 +25,10 @@ gtk_dep = dependency('gtk4', version: '>= 4.8', required: get_option('gtk'))
 if gtk_dep.found()
   subdir('thumbnailer')
 endif
+
+if build_gir
+  subdir('hasher')
+endif
+if build_vapi
+  count_lines = executable('count-lines', 'count-lines.vala', dependencies: xexec_vala_dep)
+endif
