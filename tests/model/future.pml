@@ -18,9 +18,12 @@
 #define STATE_CANCELLED 4
 #define STATE_MASK 7
 #define WATCHED 8
-#define REF 16
+#define NOTIFYING 16
+#define REF 32
 
 #define STATE(value) ((value) & STATE_MASK)
+#define WITH_STATE(value, state) \
+  ((value) & ~STATE_MASK | state | (state > RUNNING && ((value) & WATCHED) -> NOTIFYING : 0))
 
 byte word = 3 * REF | PENDING; /* the queue's, the waiter's and the canceller's */
 bool ran;
@@ -35,20 +38,22 @@ inline poll (waiter)
   }
 }
 
-inline sub_word (amount, old)
+inline notify (old)
 {
-  d_step { assert (!list_freed); old = word; word = word - (amount) }
+  if
+  :: old & WATCHED ->
+     xex_wait_list_poll ();
+     d_step { assert (!list_freed); word = word & ~NOTIFYING }
+  :: else
+  fi
 }
 
 inline free_if_last (old)
 {
   if
   :: old < 2 * REF ->
-#ifndef FREE_WITHOUT_LOCK
-     if
-     :: old & WATCHED -> xex_wait_list_poll ()
-     :: else
-     fi;
+#ifndef FREE_WITHOUT_SYNC
+     !(word & NOTIFYING); /* xex_task_sync() */
 #endif
      d_step { assert (!list_freed && ran != withdrawn); list_freed = true }
   :: else
@@ -57,37 +62,25 @@ inline free_if_last (old)
 
 inline xex_task_unref (old)
 {
-  sub_word (REF, old);
+  d_step { assert (!list_freed); old = word; word = word - REF };
   free_if_last (old)
 }
 
-/* The compare-and-swap is repeated until it succeeds or the state is another, so it is one step. */
+/* A compare-and-swap that is repeated for as long as it is needed is one step. */
 inline leave_pending (state, old)
 {
-  d_step { old = word; word = (STATE (word) == PENDING -> word | state : word) }
+  d_step { old = word; word = (STATE (word) == PENDING -> WITH_STATE (word, state) : word) }
 }
-
-#define CHANGE (REF + RUNNING - SUCCEEDED)
 
 inline xex_task_settle (old)
 {
 #ifdef SETTLE_WITHOUT_CAS
   old = word;
-  if
-  :: !(old & WATCHED) -> word = word - CHANGE
-  :: else
-  fi;
+  word = (word & ~STATE_MASK | SUCCEEDED | (old & WATCHED -> NOTIFYING : 0)) - REF;
 #else
-  d_step { old = word; word = (word & WATCHED -> word : word - CHANGE) };
+  d_step { old = word; word = WITH_STATE (word, SUCCEEDED) - REF };
 #endif
-  if
-  :: old & WATCHED ->
-     lock_list ();
-     sub_word (CHANGE, old);
-     xex_wait_list_poll_locked ();
-     unlock_list ()
-  :: else
-  fi;
+  notify (old);
   free_if_last (old)
 }
 
@@ -125,7 +118,7 @@ active proctype canceller ()
   :: leave_pending (STATE_CANCELLED, old);
      withdrawn = (STATE (old) == PENDING);
      if
-     :: withdrawn && (old & WATCHED) -> xex_wait_list_poll ()
+     :: withdrawn -> notify (old)
      :: else
      fi
   :: skip

@@ -27,7 +27,7 @@ models = {
     'TAKE_WITHOUT_FREEZING': misbehaves,
   },
   'future': {
-    'FREE_WITHOUT_LOCK': misbehaves,
+    'FREE_WITHOUT_SYNC': misbehaves,
     'SETTLE_WITHOUT_CAS': hangs,
     'START_WITHOUT_CAS': misbehaves,
   },
