@@ -34,6 +34,10 @@ xex_owner_executor_end_pumping (XexOwnerExecutor *self, gboolean by_source)
 
   xex_wait_list_update (&self->relievers);
 
+  /* Mail is out of sight while a pump collects it, so a source may have slept through some that
+   * this pump has left over. */
+  xex_wait_list_update (&self->consumers);
+
   /* The executor's waiters now depend on the thread of a context, which may be asleep. */
   if (!by_source && !(owner & XEX_OWNER_BOUND) && xex_atomic_load (&self->n_sources, seq_cst) > 0)
     xex_wait_graph_recheck ();
