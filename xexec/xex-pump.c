@@ -164,8 +164,13 @@ xex_pump_drain (XexPump *pump)
   if (!has_jobs (self))
     return pump->n_allowed > 0;
 
-  /* Taking a job publishes this. */
-  xex_atomic_store (&self->busy, TRUE, relaxed);
+  /* Taking a job publishes this, and so does collecting mail. Mail that has been collected already
+   * is taken with a plain store, so then an abort must see this, or else the pump must see the
+   * abort. */
+  if (xex_mailbox_has_mail (&self->mailbox))
+    xex_atomic_store (&self->busy, TRUE, seq_cst);
+  else
+    xex_atomic_store (&self->busy, TRUE, relaxed);
 
   while (pump->n_allowed > 0)
     {
