@@ -74,6 +74,17 @@ test_failed_construction (TestFixture *f)
 }
 
 static void
+test_failed_construction_ends_source (TestFixture *f)
+{
+  g_autoptr (XexOwnerExecutor) failed =
+      g_object_new (XEX_TYPE_OWNER_EXECUTOR, "queue-size", 0, NULL);
+  guint id = xex_owner_executor_attach (failed, f->context);
+
+  test_iterate_pending (f->context);
+  g_assert_null (g_main_context_find_source_by_id (f->context, id));
+}
+
+static void
 test_failed_construction_frees_jobs (TestFixture *f)
 {
   test_failed_construction (f);
@@ -321,6 +332,7 @@ main (int argc, char **argv)
             .steps = { TEST_ADMISSIONS });
   test_add ("/executor/object/failed-construction", test_failed_construction,
             .steps = { TEST_PUMPS, TEST_STEP_WAIT, TEST_STEP_BIND, TEST_STEP_ASSERT_OWNER });
+  test_add ("/executor/object/failed-construction/source", test_failed_construction_ends_source);
   test_add ("/executor/object/property-flags", test_property_flags);
   test_add ("/executor/object/accessors", test_accessors);
   test_add ("/executor/object/pending", test_pending, .capacities = TRUE);

@@ -150,11 +150,16 @@ xex_owner_executor_constructed (GObject *object)
 
   self->intake.klass = &intake_class;
   self->intake.gap_ns = xex_spin_get_gap (self->queue_size);
-  xex_queue_init (&self->queue, slots, slots != NULL ? self->queue_size : 0);
   xex_mailbox_init (&self->mailbox, &self->queue, &self->consumers);
 
-  if (slots == NULL)
-    xex_owner_executor_stop (self);
+  if (slots != NULL)
+    xex_queue_init (&self->queue, slots, self->queue_size);
+  else
+    {
+      /* A source still looks at the slot at the head. */
+      xex_queue_init (&self->queue, g_new0 (XexSlot, 1), 0);
+      xex_owner_executor_stop (self);
+    }
 }
 
 static void
