@@ -71,7 +71,8 @@ end_wrapping (gpointer data)
  * @destroy: (nullable): destroys @user_data, at the latest when the last worker exits
  *
  * Has each worker run the rest of its life inside one call to @func, so that its jobs share one
- * interpreter state. It does nothing to a pool that is wrapped already, or has no workers.
+ * interpreter state. It does nothing to a pool that is wrapped already or has no workers, or if
+ * @func is JavaScript.
  *
  * A garbage collector may drop a pool while holding the lock that its jobs need. So the last
  * reference to a wrapped pool only closes it, and the binding must call
@@ -98,7 +99,7 @@ xex_binding_wrap_workers (XexPool *pool,
   g_queue_push_tail_link (&wrappings, &wrapping->link);
   g_mutex_unlock (&wrappings_lock);
 
-  if (xex_pool_check_usable (pool, NULL) != XEX_STATUS_OK ||
+  if (xex_pool_vet (pool, XEX_STATUS_OK, func, NULL) != XEX_STATUS_OK ||
       !xex_scheduler_wrap (&pool->scheduler,
                            (XexWrapper){ enter_wrapping, wrapping, end_wrapping }))
     end_wrapping (wrapping);

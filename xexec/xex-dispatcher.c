@@ -6,6 +6,7 @@
 
 #include <xexec/xex-dispatcher.h>
 
+#include "xexec/xex-pool-private.h"
 #include "xexec/xex-pump-private.h"
 
 /**
@@ -30,6 +31,7 @@
 struct _XexDispatcher
 {
   XexDispatchFunc dispatch;
+  XexTokenFunc simple_dispatch; /* in its place */
   gpointer dispatch_data;
   GDestroyNotify dispatch_destroy;
 
@@ -82,6 +84,11 @@ run_job (gpointer data, GError **error)
 
   job->error = error;
   current_job = job;
+  if (job->dispatcher->simple_dispatch != NULL)
+    {
+      job->started = TRUE;
+      job->dispatcher->simple_dispatch (job->token, job->dispatcher->dispatch_data, error);
+    }
   for (guint i = 0; i < MAX_ATTEMPTS && !job->started; i++)
     job->started = job->dispatcher->dispatch (job->token, job->dispatcher->dispatch_data);
   current_job = outer;
@@ -112,14 +119,38 @@ run_task (XexFuture *future, gpointer data, GError **error)
 XexDispatcher *
 xex_dispatcher_new (XexDispatchFunc func, gpointer user_data, GDestroyNotify destroy)
 {
-  XexDispatcher *self;
+  XexDispatcher self = { .dispatch = func,
+                         .dispatch_data = user_data,
+                         .dispatch_destroy = destroy };
 
   g_return_val_if_fail (func != NULL, NULL);
 
-  self = g_atomic_rc_box_new (XexDispatcher);
-  *self = (XexDispatcher){ func, user_data, destroy };
+  return g_atomic_rc_box_dup (sizeof self, &self);
+}
 
-  return self;
+/**
+ * xex_dispatcher_new_simple: (constructor)
+ * @func: (scope notified) (closure user_data) (destroy destroy): runs the jobs
+ * @user_data: passed to @func
+ * @destroy: (nullable): destroys @user_data
+ *
+ * Makes a dispatcher whose callback is called once for each job, and fails like any other job. This
+ * is the form for a script that posts one function many times.
+ *
+ * Returns: (transfer full): the dispatcher
+ *
+ * Since: 1.0
+ */
+XexDispatcher *
+xex_dispatcher_new_simple (XexTokenFunc func, gpointer user_data, GDestroyNotify destroy)
+{
+  XexDispatcher self = { .simple_dispatch = func,
+                         .dispatch_data = user_data,
+                         .dispatch_destroy = destroy };
+
+  g_return_val_if_fail (func != NULL, NULL);
+
+  return g_atomic_rc_box_dup (sizeof self, &self);
 }
 
 /**
@@ -195,11 +226,27 @@ is_target (GObject *object)
   return XEX_IS_OWNER_EXECUTOR (object) || XEX_IS_POOL (object);
 }
 
-/* Makes the call of that name which suits @target. */
+/* A pool sees only run_job(), so it is asked about the real callback first. */
+static gboolean
+vet (XexDispatcher *self, XexPool *pool, guint64 token, GError **error)
+{
+  gconstpointer func =
+      self->dispatch != NULL ? (gconstpointer) self->dispatch : self->simple_dispatch;
+
+  if (xex_pool_vet (pool, XEX_STATUS_OK, func, NULL) != XEX_STATUS_JAVASCRIPT)
+    return TRUE;
+
+  job_free (job_new (self, pool, token));
+
+  return xex_status_report (XEX_STATUS_JAVASCRIPT, "pool", error);
+}
+
+/* Makes the call of that name which suits @target, for the caller's `self`, `token` and `error`. */
 #define POST(name, target, ...)                                                                    \
   (XEX_IS_OWNER_EXECUTOR (target)                                                                  \
        ? xex_owner_executor_##name (XEX_OWNER_EXECUTOR (target), __VA_ARGS__)                      \
-       : xex_pool_##name (XEX_POOL (target), __VA_ARGS__))
+       : vet (self, XEX_POOL (target), token, error) &&                                            \
+             xex_pool_##name (XEX_POOL (target), __VA_ARGS__))
 
 /**
  * xex_dispatcher_try_post:
@@ -330,6 +377,9 @@ xex_dispatcher_submit (XexDispatcher *self,
   Job *job;
 
   g_return_val_if_fail (self != NULL && XEX_IS_POOL (pool), NULL);
+
+  if (!vet (self, pool, token, error))
+    return NULL;
 
   job = job_new (self, pool, token);
   future = xex_pool_offer_task (pool, run_task, job, job_free, timeout_us, cancellable, error);

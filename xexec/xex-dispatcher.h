@@ -29,6 +29,18 @@ typedef struct _XexDispatcher XexDispatcher;
 typedef gboolean (*XexDispatchFunc) (guint64 token, gpointer user_data);
 
 /**
+ * XexTokenFunc:
+ * @token: stands for the job
+ * @user_data: (closure): the data given to xex_dispatcher_new_simple()
+ * @error: return location for the job's error, never %NULL
+ *
+ * An #XexJobFunc that is told which job it is.
+ *
+ * Since: 1.0
+ */
+typedef void (*XexTokenFunc) (guint64 token, gpointer user_data, GError **error);
+
+/**
  * XexDiscardFunc:
  * @token: stands for the job
  * @user_data: (closure): the data given to xex_dispatcher_set_discard_func()
@@ -47,6 +59,9 @@ GType xex_dispatcher_get_type (void);
 XEX_AVAILABLE_IN_1_0
 XexDispatcher *
 xex_dispatcher_new (XexDispatchFunc func, gpointer user_data, GDestroyNotify destroy);
+XEX_AVAILABLE_IN_1_0
+XexDispatcher *
+xex_dispatcher_new_simple (XexTokenFunc func, gpointer user_data, GDestroyNotify destroy);
 XEX_AVAILABLE_IN_1_0
 XexDispatcher *xex_dispatcher_ref (XexDispatcher *self);
 XEX_AVAILABLE_IN_1_0

@@ -171,6 +171,30 @@ test('a waiting post_async ends with its cancellable, or with the executor', asy
     assertEqual(executor.drain_pending(8), 1);
 });
 
+test("one function serves many jobs, within the executor's order and bound", async () => {
+    const executor = attachedExecutor(3);
+    const order = [];
+    const dispatcher = Xex.Dispatcher.new_simple(token => void order.push(token));
+
+    dispatcher.try_post(executor, 2 ** 50);
+    executor.try_post(() => order.push('plain'));
+    dispatcher.try_post(executor, 0);
+    assertThrows(() => dispatcher.try_post(executor, 1), Xex.Error, Xex.Error.FULL);
+
+    await finish(executor);
+    assertEqual(order, [2 ** 50, 'plain', 0]);
+});
+
+test("an exception in a dispatcher's function fails that job", () => {
+    const executor = Xex.OwnerExecutor.new(1);
+    let runs = 0;
+
+    Xex.Dispatcher.new_simple(token => failWith(`job ${token}, run ${++runs}`))
+        .try_post(executor, 7);
+    assertThrows(() => executor.run_one(), ...INVALID_DATA, /^job 7, run 1$/);
+    assert(executor.closed);
+});
+
 test('abort drops the queued jobs', async () => {
     const executor = attachedExecutor(2);
 

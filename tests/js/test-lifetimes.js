@@ -86,10 +86,11 @@ testFrees('an attached executor needs no other reference', async () => {
 testFrees('a collected executor drops its jobs without calling them', async () => {
     let runs = 0;
     const future = (() => {
-        const executor = Xex.OwnerExecutor.new(3);
+        const executor = Xex.OwnerExecutor.new(4);
 
         executor.connect('notify', () => runs++);
         executor.try_post(countedJob());
+        Xex.Dispatcher.new_simple(countedJob()).try_post(executor, 0);
         executor.try_post(() => executor.try_post(() => runs++));
         return executor.call(null, () => runs++);
     })();

@@ -68,6 +68,17 @@ test('completed jobs', async () => {
     });
 });
 
+test('completed jobs of one function', async () => {
+    const executor = Xex.OwnerExecutor.new(BATCH);
+    const dispatcher = Xex.Dispatcher.new_simple(() => {});
+
+    await assertFlat(MILLION, () => {
+        for (let i = 0; i < BATCH; i++)
+            dispatcher.try_post(executor, i);
+        assertEqual(executor.drain_pending(BATCH), BATCH);
+    });
+});
+
 test('jobs refused by a full executor and by a pool', async () => {
     const executor = Xex.OwnerExecutor.new(1);
     const pool = Xex.Pool.new(1, 1);

@@ -97,6 +97,24 @@ test('every call refuses a function', () => {
     assertEqual([runs, pool.submitted], [0, 0]);
 });
 
+test("a dispatcher's function is refused, and so is one that would wrap the workers", async () => {
+    const pool = Xex.Pool.new(1, 1);
+    let runs = 0;
+
+    for (const dispatcher of [Xex.Dispatcher.new, Xex.Dispatcher.new_simple].map(make =>
+        make(() => ++runs > 0))) {
+        assertThrows(() => dispatcher.try_post(pool, 0), ...NOT_SUPPORTED);
+        assertThrows(() => dispatcher.post_with_context(pool, 0, null), ...NOT_SUPPORTED);
+        assertThrows(() => dispatcher.post_with_timeout(pool, 0, 1000000), ...NOT_SUPPORTED);
+        assertThrows(() => dispatcher.submit(pool, 0, -1, null), ...NOT_SUPPORTED);
+    }
+    Xex.binding_wrap_workers(pool, 0, () => runs++);
+
+    await pool.run_async(new Probe.Job(), null);
+    await pool.shutdown_async(null);
+    assertEqual([runs, pool.submitted], [0, 1]);
+});
+
 test('a runnable written in JavaScript is refused', async () => {
     const pool = Xex.Pool.new(1, 1);
     let runs = 0;
