@@ -20,11 +20,13 @@ G_BEGIN_DECLS
  *
  * Since: 1.0
  */
-typedef struct
+typedef struct _XexLock XexLock;
+
+struct _XexLock
 {
   /*< private >*/
   gpointer padding[4];
-} XexLock;
+};
 
 XEX_AVAILABLE_IN_1_0
 gboolean xex_lock_acquire (XexLock *lock, GError **error) G_GNUC_WARN_UNUSED_RESULT;

@@ -50,7 +50,9 @@ typedef enum
  *
  * Since: 1.0
  */
-typedef struct
+typedef struct _XexPoolStats XexPoolStats;
+
+struct _XexPoolStats
 {
   guint threads;
   guint queue_limit;
@@ -68,7 +70,7 @@ typedef struct
 
   /*< private >*/
   gpointer padding[8];
-} XexPoolStats;
+};
 
 #define XEX_TYPE_POOL_STATS (xex_pool_stats_get_type ())
 

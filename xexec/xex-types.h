@@ -16,6 +16,16 @@ G_BEGIN_DECLS
 typedef struct _XexFuture XexFuture;
 
 /**
+ * SECTION:xex-types
+ * @title: Jobs
+ * @short_description: What executors and pools run
+ *
+ * A job is a function with its data. One that is *posted* is an #XexJobFunc and has no result. One
+ * that is *submitted* or *called* is an #XexTaskFunc, and gives its result to an #XexFuture. See
+ * [Ownership and errors][ownership] for who frees the data, and where a failure goes.
+ */
+
+/**
  * XexJobFunc:
  * @user_data: (closure): the job's data
  * @error: return location for the job's error, never %NULL
@@ -62,12 +72,14 @@ typedef void (*XexJobFreeFunc) (gpointer data, gpointer context);
  *
  * Since: 1.0
  */
-typedef struct
+typedef struct _XexJob XexJob;
+
+struct _XexJob
 {
   XexJobFunc func;
   gpointer data;
   XexJobFreeFunc free_func;
   gpointer free_context;
-} XexJob;
+};
 
 G_END_DECLS
