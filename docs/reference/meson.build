@@ -11,9 +11,15 @@ foreach header : public_headers
   scanned_headers += library_dir / fs.name(header)
 endforeach
 
-# The DocBook chapters that xexec-docs.xml includes besides the reference. gtk-doc expands
-# Markdown and symbol names in them.
+# The DocBook chapters that xexec-docs.xml includes besides the reference. gtk-doc turns the
+# symbol names in them into links.
 guides = [
+  'choosing.xml',
+  'getting-started.xml',
+  'limits.xml',
+  'migrating.xml',
+  'ownership.xml',
+  'shutdown.xml',
 ]
 
 manual = gnome.gtkdoc('xexec',

@@ -10,7 +10,18 @@
 <book id="index" xmlns:xi="http://www.w3.org/2003/XInclude">
   <bookinfo>
     <title>xexec Manual</title>
+    <releaseinfo>Moving work between the threads of a GLib program, with bounded memory</releaseinfo>
   </bookinfo>
+
+  <part id="guides">
+    <title>Guides</title>
+    <xi:include href="xml/getting-started.xml"/>
+    <xi:include href="xml/choosing.xml"/>
+    <xi:include href="xml/ownership.xml"/>
+    <xi:include href="xml/shutdown.xml"/>
+    <xi:include href="xml/migrating.xml"/>
+    <xi:include href="xml/limits.xml"/>
+  </part>
 
   <part id="reference">
     <title>Reference</title>
@@ -36,6 +47,13 @@
     <title>Index</title>
     <xi:include href="xml/api-index-full.xml"/>
   </index>
+
+  <index id="api-index-1-0" role="1.0">
+    <title>New in 1.0</title>
+    <xi:include href="xml/api-index-1.0.xml"/>
+  </index>
+
+  <!-- xml/api-index-deprecated.xml goes here once it is not empty. -->
 
   <xi:include href="xml/annotation-glossary.xml"/>
 </book>

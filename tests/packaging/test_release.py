@@ -40,6 +40,11 @@ class TestRelease(ScratchTestCase):
     def test_pkg_config_version(self):
         self.assertEqual(self.prefix.pkg_config('--modversion'), [VERSION])
 
+    def test_command_from_the_manual(self):
+        shutil.copy(CONSUMERS / 'greet.c', self.scratch)
+        run('sh', CONSUMERS / 'compile.sh', cwd=self.scratch, env=self.prefix.env)
+        self.assert_greets(self.scratch / 'greet')
+
     def test_shared(self):
         for language, compiler in COMPILERS.items():
             with self.subTest(language):

@@ -7,20 +7,6 @@ import shutil
 
 from support import CONSUMERS, GREETING, QUICK_BUILD, ScratchTestCase, commit_sources, run
 
-WRAP = """\
-[wrap-git]
-url = {url}
-revision = HEAD
-
-[provide]
-dependency_names = xexec
-"""
-
-APPLICATION = """\
-project('application', 'c')
-executable('greet', 'greet.c', dependencies: dependency('xexec'))
-"""
-
 
 class TestSubproject(ScratchTestCase):
     def test_wrap(self):
@@ -29,9 +15,10 @@ class TestSubproject(ScratchTestCase):
 
         commit_sources(repository)
         (application / 'subprojects').mkdir(parents=True)
-        (application / 'subprojects/xexec.wrap').write_text(WRAP.format(url=repository.as_uri()))
-        (application / 'meson.build').write_text(APPLICATION)
-        shutil.copy(CONSUMERS / 'greet.c', application)
+        (application / 'subprojects/xexec.wrap').write_text(
+            (CONSUMERS / 'xexec.wrap').read_text().replace('REPOSITORY', repository.as_uri()))
+        for name in ('meson.build', 'greet.c'):
+            shutil.copy(CONSUMERS / name, application)
 
         # With the features left on auto, as in most applications.
         run('meson', 'setup', *QUICK_BUILD, '-Dauto_features=auto', '--force-fallback-for=xexec',
