@@ -10,7 +10,12 @@
 #include <stdatomic.h>
 
 /* The library's atomic operations. Each names its ordering, and a chaos build yields at random
- * around each. There is no standalone fence, because ThreadSanitizer does not model them. */
+ * around each. There is no standalone fence, because ThreadSanitizer does not model them.
+ *
+ * An ordering weaker than seq_cst says what it pairs with, where it is used or at its field. Three
+ * kinds of relaxed load pair with nothing, and need no comment: the first guess of a
+ * compare-and-swap, a load under the lock that guards the word's writes, and a load by its only
+ * writer. */
 
 #ifdef XEX_CHAOS
 void xex_chaos (void);

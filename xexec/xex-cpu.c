@@ -107,7 +107,7 @@ xex_cpu_count (void)
 guint
 xex_cpu_count_cached (void)
 {
-  static atomic_uint cached;
+  static atomic_uint cached; /* publishes nothing else: relaxed */
   guint count = xex_atomic_load (&cached, relaxed);
 
   if (G_UNLIKELY (count == 0))

@@ -24,6 +24,7 @@ xex_request_get_jobs (XexRequest *request, XexJob *storage)
 XexStatus
 xex_request_push (XexRequest *request, XexQueue *queue)
 {
+  /* The limit is only a hint of crowding here: relaxed. */
   XexPosition old_limit = xex_atomic_load (&queue->limit, relaxed), limit;
   XexStatus status = request->jobs == NULL ? xex_queue_check_room (queue) : XEX_STATUS_OK;
   const XexJob *jobs;

@@ -133,6 +133,8 @@ void
 xex_lock_release (XexLock *lock)
 {
   g_return_if_fail (lock != NULL);
+
+  /* Relaxed: only this thread can have written its own id. */
   g_return_if_fail (xex_atomic_load (get_word (lock), relaxed) >> 1 == xex_thread_get_id ());
 
   if (G_UNLIKELY (xex_atomic_swap (get_word (lock), 0) & CONTENDED))

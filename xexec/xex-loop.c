@@ -25,7 +25,7 @@
  * loop, and then helps with the others. */
 typedef struct
 {
-  atomic_uint next;
+  atomic_uint next; /* a piece is claimed by adding to it; a relaxed look first only saves that */
   guint end;
   char gap[56];
 } Lane;

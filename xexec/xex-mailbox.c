@@ -198,7 +198,7 @@ xex_mailbox_discard (XexMailbox *mailbox)
   g_mutex_lock (&mailbox->lock);
   abandoned = mailbox->registered;
   g_queue_init (&mailbox->registered);
-  xex_atomic_store (&mailbox->inbox, NULL, relaxed);
+  xex_atomic_store (&mailbox->inbox, NULL, seq_cst);
   g_mutex_unlock (&mailbox->lock);
 
   while ((callback = xex_atomic_load (&mailbox->ready, relaxed)) != NULL)

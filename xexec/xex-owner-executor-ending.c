@@ -126,7 +126,7 @@ xex_owner_executor_abort (XexOwnerExecutor *self)
 
   if (xex_owner_executor_is_owner_thread (self))
     xex_owner_executor_destroy_remains (self);
-  else if ((xex_owner_is_here (xex_atomic_load (&self->owner, relaxed)) ||
+  else if ((xex_owner_is_here (xex_atomic_load (&self->owner, seq_cst)) ||
             xex_owner_executor_is_owner (self)) &&
            xex_pump_begin (&pump, self) == XEX_STATUS_OK)
     xex_pump_end (&pump, NULL);
@@ -142,7 +142,6 @@ xex_owner_executor_read_outcome (XexOwnerExecutor *self, GError **error)
   if (stored_error == NULL)
     return XEX_STATUS_OK;
 
-  /* Published by the reader's unref. */
   xex_atomic_store (&self->stored_error_seen, TRUE, relaxed);
 
   return xex_copy_error (error, stored_error);

@@ -28,21 +28,24 @@ struct _XexOwnerExecutor
   XexIntake intake;
 
   /* Seldom written. */
-  XexWaitList consumers; /* pumps that wait for something to do */
-  XexWaitList relievers; /* sources that wait for another pump to end */
-  XexWaitList enders;    /* those who wait for the terminal state */
-  _Atomic XexErrorPolicy error_policy;
-  _Atomic gint64 dispatch_budget;
-  _Atomic (GError *) stored_error; /* set once, by a pump, before it closes the executor */
-  atomic_bool stored_error_seen;
+  XexWaitList consumers;               /* pumps that wait for something to do */
+  XexWaitList relievers;               /* sources that wait for another pump to end */
+  XexWaitList enders;                  /* those who wait for the terminal state */
+  _Atomic XexErrorPolicy error_policy; /* read relaxed: a setting publishes nothing */
+  _Atomic gint64 dispatch_budget;      /* likewise */
+  _Atomic (GError *) stored_error;     /* set once, by a pump, before it closes the executor */
+  atomic_bool stored_error_seen;       /* relaxed: an unref publishes it to the finalizer */
   atomic_bool closed; /* follows the queue's own flag, whose line the posters keep busy */
   atomic_bool aborting;
   atomic_bool has_remains; /* abort has left jobs to destroy */
   atomic_bool terminal;
   atomic_bool waited;
   atomic_bool run_active;
+
+  /* Written by pumps, which the owner word orders: relaxed. To others they are hints. Seeing the
+   * first late costs a needless pump; the second keeps posters off the owner word's line. */
   atomic_bool closed_announced;
-  _Atomic XexThreadId last_pumper; /* a hint for posters, who keep off the owner word's line */
+  _Atomic XexThreadId last_pumper;
 
   XexQueue queue;
   XexMailbox mailbox;

@@ -74,7 +74,8 @@ steal (XexWorker *worker, XexJob *job)
   return FALSE;
 }
 
-/* Takes from one other worker, if that has finished no job since the last look. */
+/* Takes from one other worker, if that has finished no job since the last look. The counts are
+ * only hints: relaxed. */
 static gboolean
 relieve_stalled (XexWorker *worker, XexJob *job)
 {

@@ -29,7 +29,7 @@ typedef guint64 XexPosition;
 #define XEX_MAX_SLOTS (1u << 24)
 
 /* The job's fields are atomic because a taker reads them before it knows that the job is its own.
- */
+ * They are relaxed: the stamp publishes them, or the thaw if the job was moved. */
 typedef struct
 {
   /* The position plus one once the job is there. The pusher's release pairs with the takers'

@@ -132,7 +132,8 @@ remove_from_tail_frozen (XexQueue *queue, XexPosition position, XexPosition tail
       slot = await_slot (queue, last);
       xex_slot_read (slot, job);
 
-      /* The next pusher gets the same position, so the stamp must go before the tail moves. */
+      /* The next pusher gets the same position, so the stamp must go before the tail moves, which
+       * publishes that. */
       xex_atomic_store (&slot->stamp, 0, relaxed);
       if (G_LIKELY (xex_atomic_cas (&queue->tail, &tail, last | (tail & XEX_QUEUE_CLOSED))))
         break;

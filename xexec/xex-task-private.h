@@ -42,7 +42,7 @@ struct _XexFuture
 {
   atomic_uint word;
 
-  /* Written by the job, and published by settling. */
+  /* Written by the job, and published by settling, so the atomics are relaxed. */
   _Atomic guint8 result_kind;
   atomic_bool error_read;
   GError *error;

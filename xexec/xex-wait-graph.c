@@ -17,7 +17,10 @@ static struct
   GQueue sleepers; /* the latest first */
   XexSleeper *buckets[256];
   GQueue watches;
-  atomic_uint n_sleepers; /* for xex_wait_graph_recheck(), which reads it without the lock */
+
+  /* For xex_wait_graph_recheck(), which reads it without the lock. A fall is relaxed: seeing it
+   * late only costs a search. */
+  atomic_uint n_sleepers;
 } graph;
 
 struct XexProbe
