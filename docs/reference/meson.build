@@ -16,6 +16,7 @@ endforeach
 guides = [
   'choosing.xml',
   'getting-started.xml',
+  'internals.xml',
   'limits.xml',
   'migrating.xml',
   'ownership.xml',

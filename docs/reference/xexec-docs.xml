@@ -21,6 +21,7 @@
     <xi:include href="xml/shutdown.xml"/>
     <xi:include href="xml/migrating.xml"/>
     <xi:include href="xml/limits.xml"/>
+    <xi:include href="xml/internals.xml"/>
   </part>
 
   <part id="reference">
