@@ -19,6 +19,13 @@
 /* If that seems so, this many of the next spins start with the yield. */
 #define N_EARLY_YIELDS 32
 
+/* A yield that takes this long has given a whole time slice to a thread that keeps the CPU busy,
+ * where a sleeper would have got it back at once. Yielding is then banned, for longer if it recurs.
+ */
+#define LOST_SLICE_NS 500000
+#define MIN_BAN_NS 1000000
+#define MAX_BAN_NS 1000000000
+
 #define GIVE_WAY_NS 500
 #define MAX_GAP_NS 2000
 #define GAP_NS_PER_SLOT 2
@@ -46,23 +53,47 @@ xex_spin_until (gint64 time)
   return now;
 }
 
+static void
+yield (XexSpin *spin)
+{
+  gint64 before = spin->now;
+
+  g_thread_yield ();
+  spin->n_yields++;
+  spin->now = xex_platform_get_time ();
+
+  if (spin->now - before > LOST_SLICE_NS)
+    {
+      gboolean recurs = before - xex_thread.yield_ban_end < xex_thread.yield_ban_ns + LOST_SLICE_NS;
+
+      xex_thread.yield_ban_ns = recurs ? MIN (4 * xex_thread.yield_ban_ns, MAX_BAN_NS) : MIN_BAN_NS;
+      xex_thread.yield_ban_end = spin->now + xex_thread.yield_ban_ns;
+    }
+}
+
 gboolean
 xex_spin_again (XexSpin *spin, guint gap_ns)
 {
   gint64 spent = spin->now - spin->start;
+  gint64 until = spin->now + gap_ns;
+  gboolean may_yield = spin->now >= xex_thread.yield_ban_end;
   gboolean alone = xex_cpu_count_cached () == 1;
-  gboolean early = spin->n_yields == 0 && (alone || xex_thread.n_early_yields > 0);
 
-  if (spent >= xex_thread.spin_ns[spin->kind] || (alone && !early))
+  if (spent >= xex_thread.spin_ns[spin->kind])
     return FALSE;
 
-  if (early || spent >= YIELD_AFTER_NS)
+  if (may_yield && spin->n_yields == 0 && (alone || xex_thread.n_early_yields > 0))
     {
-      g_thread_yield ();
-      spin->n_yields++;
+      yield (spin);
+      return TRUE;
     }
 
-  spin->now = xex_spin_until (early ? 0 : spin->now + gap_ns);
+  if (alone || (spent >= YIELD_AFTER_NS && !may_yield))
+    return FALSE;
+
+  if (spent >= YIELD_AFTER_NS)
+    yield (spin);
+  spin->now = xex_spin_until (until);
 
   return TRUE;
 }

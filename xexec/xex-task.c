@@ -53,12 +53,27 @@ is_inherited (XexFuture *task)
 void
 xex_task_sync (XexFuture *task)
 {
-  guint attempts = 0;
+  /* Pairs with the end of notify(). */
+  if (G_UNLIKELY (xex_atomic_load (&task->word, acquire) & XEX_TASK_NOTIFYING) &&
+      !is_inherited (task))
+    xex_wait_list_poll (&task->waiters);
+}
 
-  /* Pairs with the end of notify(). In a forked child that may never come. */
-  while (G_UNLIKELY (xex_atomic_load (&task->word, acquire) & XEX_TASK_NOTIFYING) &&
-         !is_inherited (task))
-    xex_back_off (&attempts);
+static void
+release_memory (XexFuture *task)
+{
+  if (!is_inherited (task))
+    xex_wait_list_clear (&task->waiters);
+  g_free (task);
+}
+
+/* The thread that notifies has no reference, so the last one may go meanwhile. Then both threads
+ * come here, and the second releases the memory. */
+static void
+end_notifying (XexFuture *task)
+{
+  if (!(xex_atomic_and (&task->word, ~XEX_TASK_NOTIFYING) & XEX_TASK_NOTIFYING))
+    release_memory (task);
 }
 
 /* If @word was watched, the step that settled it has also set XEX_TASK_NOTIFYING. */
@@ -70,7 +85,7 @@ notify (XexFuture *task, guint word)
 
   if (!is_inherited (task))
     xex_wait_list_poll (&task->waiters);
-  xex_atomic_and (&task->word, ~XEX_TASK_NOTIFYING);
+  end_notifying (task);
 }
 
 static guint
@@ -81,14 +96,10 @@ with_state (guint word, XexFutureState state)
   return (word & ~XEX_TASK_STATE_MASK) | state | (notifies ? XEX_TASK_NOTIFYING : 0);
 }
 
+/* @word is as it was before the last reference went. */
 static void
-task_free (XexFuture *task)
+task_free (XexFuture *task, guint word)
 {
-  /* The thread that settled it has no reference, but may still be waking waiters. */
-  xex_task_sync (task);
-  if (!is_inherited (task))
-    xex_wait_list_clear (&task->waiters);
-
   if (G_UNLIKELY (task->error != NULL))
     {
       if (xex_is_failure (task->error) && !xex_atomic_load (&task->error_read, relaxed))
@@ -97,7 +108,11 @@ task_free (XexFuture *task)
     }
 
   xex_task_clear_result (task);
-  g_free (task);
+
+  if (word & XEX_TASK_NOTIFYING)
+    end_notifying (task);
+  else
+    release_memory (task);
 }
 
 void
@@ -121,7 +136,7 @@ xex_task_unref (XexFuture *task)
   guint word = xex_atomic_sub (&task->word, XEX_TASK_REF);
 
   if (word < 2 * XEX_TASK_REF)
-    task_free (task);
+    task_free (task, word);
 }
 
 /* Starting and cancelling race for this step. Gives the word as it was found. */
@@ -184,9 +199,11 @@ xex_task_settle (XexFuture *task)
   while (!xex_atomic_cas (&task->word, &word, with_state (word, state) - XEX_TASK_REF))
     ;
 
-  notify (task, word);
+  /* Each waiter holds a reference, so with the last one gone there are none. */
   if (word < 2 * XEX_TASK_REF)
-    task_free (task);
+    task_free (task, word);
+  else
+    notify (task, word);
 }
 
 void

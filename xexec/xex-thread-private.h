@@ -33,6 +33,8 @@ typedef struct
   guint spin_ns[XEX_N_SPIN_KINDS];
   guint n_early_yields;
   guint nap_ns;
+  guint yield_ban_ns;
+  gint64 yield_ban_end;
   gint64 paced_at;
 
   /* Asked now and then during a sleep whether to end it, so that an interpreter sees signals. */
