@@ -27,7 +27,7 @@ typedef struct
   /* Made only once there is room. If admission fails after all, xex_request_finish() frees it. */
   XexFuture *future;
 
-  /* Where it went. */
+  /* Where it went, or was last tried. Set it to the likely queue if the request is paced. */
   XexQueue *queue;
   XexPosition position;
   gboolean crowded; /* it looked at the head, and found little room */

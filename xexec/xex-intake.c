@@ -30,6 +30,7 @@ xex_request_push (XexRequest *request, XexQueue *queue)
   const XexJob *jobs;
   XexJob storage;
 
+  request->queue = queue;
   if (status != XEX_STATUS_OK)
     return status;
 
@@ -37,7 +38,6 @@ xex_request_push (XexRequest *request, XexQueue *queue)
   if (G_UNLIKELY (jobs == NULL))
     return XEX_STATUS_NO_MEMORY;
 
-  request->queue = queue;
   if (request->future != NULL)
     request->future->queue = queue;
 
@@ -118,14 +118,15 @@ xex_request_wait (XexRequest *request,
     .gap_ns = request->intake->gap_ns,
   };
   XexStatus status;
+  XexPace pace;
 
   if (!request->paced || timeout_us == 0)
     return xex_sleep (&wait, error);
 
-  wait.nap_ns = xex_pace_begin_wait ();
+  wait.nap_ns = xex_pace_begin_wait (&pace, request->queue);
   status = xex_sleep (&wait, error);
   if (status == XEX_STATUS_OK)
-    xex_pace_end_wait (request->queue);
+    xex_pace_end_wait (&pace);
 
   return status;
 }

@@ -16,10 +16,17 @@
 /* The thread has just found the queue nearly full. */
 void xex_pace_note_crowding (guint gap_ns);
 
-/* Around a wait for room. The first gives how long to nap before joining the line. The second takes
- * the queue that the job went to. */
-guint xex_pace_begin_wait (void);
-void xex_pace_end_wait (XexQueue *queue);
+/* A wait for room. */
+typedef struct
+{
+  XexQueue *queue;
+  XexPosition head;
+  gint64 start;
+} XexPace;
+
+/* @queue is one that was full. Gives how long to nap before joining the line. */
+guint xex_pace_begin_wait (XexPace *pace, XexQueue *queue);
+void xex_pace_end_wait (XexPace *pace);
 
 static inline gboolean
 xex_pace_is_crowded (XexQueue *queue, guint64 room)

@@ -16,6 +16,8 @@
 /* The nap doubles from here, so it takes a run of waits to bring one about. */
 #define FIRST_NAP_NS 8000
 
+#define BUSY_LAPS 8
+
 void
 xex_pace_note_crowding (guint gap_ns)
 {
@@ -27,27 +29,30 @@ xex_pace_note_crowding (guint gap_ns)
 }
 
 guint
-xex_pace_begin_wait (void)
+xex_pace_begin_wait (XexPace *pace, XexQueue *queue)
 {
-  gint64 now = xex_platform_get_time ();
+  *pace = (XexPace){ queue, xex_queue_get_head (queue), xex_platform_get_time () };
 
-  if (now - xex_thread.paced_at > MAX_NAP_NS)
+  if (pace->start - xex_thread.paced_at > MAX_NAP_NS)
     xex_thread.nap_ns = 0;
-  xex_thread.paced_at = now;
 
   return xex_thread.nap_ns >= MIN_NAP_NS ? xex_thread.nap_ns : 0;
 }
 
 void
-xex_pace_end_wait (XexQueue *queue)
+xex_pace_end_wait (XexPace *pace)
 {
   gint64 now = xex_platform_get_time ();
-  gint64 waited = now - xex_thread.paced_at;
-  guint n_freed = queue->capacity - xex_queue_get_length (queue) + 1;
-  gint64 quarter_ns = waited * (queue->capacity / 4) / n_freed;
+  guint64 n_taken = xex_queue_count (pace->queue, pace->head, xex_queue_get_head (pace->queue));
+  guint64 job_ns = (now - pace->start) / MAX (n_taken, 1);
   guint most = CLAMP (2 * xex_thread.nap_ns, FIRST_NAP_NS, MAX_NAP_NS);
 
-  /* With jobs this slow a nap would only add a wake-up. */
-  xex_thread.nap_ns = waited / n_freed > MAX_NAP_NS / 2 ? 0 : MIN (quarter_ns, most);
+  /* With very slow jobs a nap would only add a wake-up. */
+  xex_thread.nap_ns =
+      job_ns > MAX_NAP_NS / 2 ? 0 : MIN (job_ns * (pace->queue->capacity / 4), most);
   xex_thread.paced_at = now;
+
+  /* If it lost a time slice, that went to other posters, who kept the queue going. */
+  if (n_taken > BUSY_LAPS * (guint64) pace->queue->capacity)
+    xex_spin_allow_yielding ();
 }

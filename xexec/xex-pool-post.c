@@ -22,6 +22,13 @@ xex_pool_note_admission (XexPool *self, XexStatus status, gsize n_jobs)
     xex_scheduler_count_rejected (&self->scheduler, n_jobs);
 }
 
+static inline XexQueue *
+get_first_queue (XexScheduler *scheduler, XexWorker *worker)
+{
+  return worker != NULL ? worker->queue
+                        : &scheduler->queues[xex_scheduler_get_usual_queue (scheduler)];
+}
+
 static XexStatus
 enqueue (XexPool *self,
          XexRequest *request,
@@ -37,6 +44,7 @@ enqueue (XexPool *self,
                                                       : XEX_STATUS_BATCH_TOO_LARGE;
 
   request->intake = &self->scheduler.intake;
+  request->queue = get_first_queue (&self->scheduler, worker);
   request->submitter = worker;
   request->paced = worker == NULL;
   status = xex_request_try (request);
@@ -92,8 +100,7 @@ admit_directly (XexPool *self, const XexJob *jobs, gsize n_jobs)
   if (!xex_pool_is_trusting (self))
     return FALSE;
 
-  queue = worker != NULL ? worker->queue
-                         : &scheduler->queues[xex_scheduler_get_usual_queue (scheduler)];
+  queue = get_first_queue (scheduler, worker);
   if (!xex_intake_push_directly (&scheduler->intake, queue, jobs, n_jobs, &position))
     return FALSE;
 

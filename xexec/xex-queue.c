@@ -64,6 +64,12 @@ count_before (const XexQueue *queue, XexPosition position)
   return position - (position >> __builtin_popcountll (queue->mask)) * queue->skipped;
 }
 
+guint64
+xex_queue_count (const XexQueue *queue, XexPosition begin, XexPosition end)
+{
+  return count_before (queue, end) - count_before (queue, begin);
+}
+
 static inline XexPosition
 freeze (XexQueue *queue)
 {

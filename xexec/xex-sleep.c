@@ -48,24 +48,24 @@ has_timed_out (Sleep *sleep)
   return sleep->deadline != XEX_NO_DEADLINE && g_get_monotonic_time () >= sleep->deadline;
 }
 
-/* Stops as soon as others are listed: it must not pass them, and they show that the wait is long.
- */
+/* It must not pass those who are in line for room. Nor should it join them at once: if each poster
+ * that they let in did, the line would never clear, and every job would cost a wake-up. */
 static XexStatus
 spin_first (Sleep *sleep, XexSpin *spin)
 {
   const XexWait *wait = sleep->wait;
 
-  while (xex_wait_list_is_empty (wait->list) && spin->now / 1000 < sleep->deadline &&
-         xex_spin_again (spin, wait->gap_ns))
-    {
-      XexStatus status = wait->poll (&sleep->waiter);
+  while (spin->now / 1000 < sleep->deadline && xex_spin_again (spin, wait->gap_ns))
+    if (wait->spin_kind != XEX_SPIN_ROOM || xex_wait_list_is_empty (wait->list))
+      {
+        XexStatus status = wait->poll (&sleep->waiter);
 
-      if (!xex_status_is_waiting (status))
-        {
-          sleep->woken_at = spin->now;
-          return status;
-        }
-    }
+        if (!xex_status_is_waiting (status))
+          {
+            sleep->woken_at = spin->now;
+            return status;
+          }
+      }
 
   return XEX_STATUS_NOT_YET;
 }

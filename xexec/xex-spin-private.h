@@ -8,7 +8,7 @@
 
 /* A short spin before a sleep. A wake-up costs tens of microseconds, so it pays to spin about that
  * long, but only when the wait is likely to end meanwhile. Each thread learns that from its recent
- * waits: where they are long it does not spin at all. On one CPU the most it does is yield once. */
+ * waits: where they are long it does not spin at all. On one CPU it only yields. */
 typedef struct
 {
   XexSpinKind kind;
@@ -25,6 +25,9 @@ gboolean xex_spin_again (XexSpin *spin, guint gap_ns);
 /* What was waited for came at @time, during the spin or after it. G_MAXINT64 if spinning could
  * never have brought it. */
 void xex_spin_learn (XexSpin *spin, gint64 time);
+
+/* Takes back the lesson that yielding costs this thread too much. */
+void xex_spin_allow_yielding (void);
 
 /* How long to leave a queue of @capacity alone after catching up with its other end, so that the
  * two ends work in bursts and do not fight for each cache line. */

@@ -26,6 +26,9 @@
 #define MIN_BAN_NS 1000000
 #define MAX_BAN_NS 1000000000
 
+/* The scheduler does not always take the first hint. */
+#define MAX_YIELDS_ALONE 3
+
 #define GIVE_WAY_NS 500
 #define MAX_GAP_NS 2000
 #define GAP_NS_PER_SLOT 2
@@ -82,7 +85,8 @@ xex_spin_again (XexSpin *spin, guint gap_ns)
   if (spent >= xex_thread.spin_ns[spin->kind])
     return FALSE;
 
-  if (may_yield && spin->n_yields == 0 && (alone || xex_thread.n_early_yields > 0))
+  if (may_yield && (alone ? spin->n_yields < MAX_YIELDS_ALONE
+                          : spin->n_yields == 0 && xex_thread.n_early_yields > 0))
     {
       yield (spin);
       return TRUE;
@@ -113,6 +117,12 @@ xex_spin_learn (XexSpin *spin, gint64 time)
     *limit = *limit / 2 >= MIN_SPIN_NS ? *limit / 2 : 0;
   else
     *limit = CLAMP (2 * waited + MIN_SPIN_NS, *limit, MAX_SPIN_NS);
+}
+
+void
+xex_spin_allow_yielding (void)
+{
+  xex_thread.yield_ban_end = 0;
 }
 
 void
