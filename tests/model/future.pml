@@ -3,7 +3,7 @@
  */
 
 /* The future's word (xex-task.c): a worker runs the job, one holder of a reference waits for it,
- * and another may cancel it.
+ * and another may cancel the job or the wait.
  *
  * The job runs exactly if no cancel succeeds, the waiter wakes, and the future is freed once, after
  * its last use by anybody. */
@@ -38,32 +38,46 @@ inline poll (waiter)
   }
 }
 
-inline notify (old)
+inline release_memory ()
 {
+  assert (!list_freed && ran != withdrawn);
+  list_freed = true
+}
+
+inline end_notifying (old)
+{
+  d_step { assert (!list_freed); old = word; word = word & ~NOTIFYING };
   if
-  :: old & WATCHED ->
-     xex_wait_list_poll ();
-     d_step { assert (!list_freed); word = word & ~NOTIFYING }
+  :: !(old & NOTIFYING) -> release_memory ()
   :: else
   fi
 }
 
-inline free_if_last (old)
+inline notify (old)
 {
   if
-  :: old < 2 * REF ->
-#ifndef FREE_WITHOUT_SYNC
-     !(word & NOTIFYING); /* xex_task_sync() */
-#endif
-     d_step { assert (!list_freed && ran != withdrawn); list_freed = true }
+  :: old & WATCHED -> xex_wait_list_poll (); end_notifying (old)
   :: else
+  fi
+}
+
+inline task_free (old)
+{
+  if
+#ifndef FREE_WHILE_NOTIFYING
+  :: old & NOTIFYING -> end_notifying (old)
+#endif
+  :: else -> release_memory ()
   fi
 }
 
 inline xex_task_unref (old)
 {
   d_step { assert (!list_freed); old = word; word = word - REF };
-  free_if_last (old)
+  if
+  :: old < 2 * REF -> task_free (old)
+  :: else
+  fi
 }
 
 /* A compare-and-swap that is repeated for as long as it is needed is one step. */
@@ -74,14 +88,16 @@ inline leave_pending (state, old)
 
 inline xex_task_settle (old)
 {
-#ifdef SETTLE_WITHOUT_CAS
-  old = word;
-  word = (word & ~STATE_MASK | SUCCEEDED | (old & WATCHED -> NOTIFYING : 0)) - REF;
+#ifdef SETTLE_ON_STALE_WATCHED
+  old = word & WATCHED;
+  d_step { old = old | word & ~WATCHED; word = WITH_STATE (old, SUCCEEDED) - REF };
 #else
   d_step { old = word; word = WITH_STATE (word, SUCCEEDED) - REF };
 #endif
-  notify (old);
-  free_if_last (old)
+  if
+  :: old < 2 * REF -> task_free (old)
+  :: else -> notify (old)
+  fi
 }
 
 active proctype waiter ()
@@ -90,7 +106,7 @@ active proctype waiter ()
   byte my_ticket, old;
 
   wait_in_list (0, result, my_ticket);
-  assert (STATE (word) == (ran -> SUCCEEDED : STATE_CANCELLED));
+  assert (result == CANCELLED || STATE (word) == (ran -> SUCCEEDED : STATE_CANCELLED));
   xex_task_unref (old)
 }
 
@@ -121,6 +137,7 @@ active proctype canceller ()
      :: withdrawn -> notify (old)
      :: else
      fi
+  :: on_cancelled (0)
   :: skip
   fi;
   xex_task_unref (old)

@@ -27,8 +27,8 @@ models = {
     'TAKE_WITHOUT_FREEZING': misbehaves,
   },
   'future': {
-    'FREE_WITHOUT_SYNC': misbehaves,
-    'SETTLE_WITHOUT_CAS': hangs,
+    'FREE_WHILE_NOTIFYING': misbehaves,
+    'SETTLE_ON_STALE_WATCHED': hangs,
     'START_WITHOUT_CAS': misbehaves,
   },
   'idle': {
