@@ -17,7 +17,6 @@ hasher_gir = gnome.generate_gir(libhasher,
 
 # A script finds the library and its typelib here.
 hasher_dir = meson.current_build_dir()
-hasher_env = environment()
-hasher_env.prepend('GI_TYPELIB_PATH', hasher_dir)
-hasher_env.prepend('LD_LIBRARY_PATH', hasher_dir)
-meson.add_devenv(hasher_env)
+uninstalled_env.prepend('GI_TYPELIB_PATH', hasher_dir)
+uninstalled_env.prepend('LD_LIBRARY_PATH', hasher_dir)
+meson.add_devenv(uninstalled_env)
