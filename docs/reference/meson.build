@@ -17,10 +17,12 @@ guides = [
   'choosing.xml',
   'getting-started.xml',
   'internals.xml',
+  'javascript.xml',
   'limits.xml',
   'migrating.xml',
   'ownership.xml',
   'shutdown.xml',
+  'vala.xml',
 ]
 
 manual = gnome.gtkdoc('xexec',

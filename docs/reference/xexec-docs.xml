@@ -20,6 +20,8 @@
     <xi:include href="xml/ownership.xml"/>
     <xi:include href="xml/shutdown.xml"/>
     <xi:include href="xml/migrating.xml"/>
+    <xi:include href="xml/javascript.xml"/>
+    <xi:include href="xml/vala.xml"/>
     <xi:include href="xml/limits.xml"/>
     <xi:include href="xml/internals.xml"/>
   </part>
