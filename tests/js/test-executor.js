@@ -34,6 +34,20 @@ test('what a job returns means nothing', () => {
     assertEqual([executor.drain_pending(8), executor.closed], [5, false]);
 });
 
+test("an async function's job ends at its first await", async () => {
+    const executor = Xex.OwnerExecutor.new(1);
+    const steps = [];
+
+    executor.try_post(async () => {
+        steps.push(executor.is_owner_thread());
+        await null;
+        steps.push(executor.is_owner_thread());
+    });
+    assertEqual([executor.run_one(), steps], [true, [true]]);
+    await settle();
+    assertEqual(steps, [true, false]);
+});
+
 test('the constructor works without init()', () => {
     const executor = new Xex.OwnerExecutor({errorPolicy: Xex.ErrorPolicy.CONTINUE});
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // SPDX-FileCopyrightText: 2027 The xexec authors
 
+import GLib from 'gi://GLib';
 import Gio from 'gi://Gio';
 import Probe from 'gi://Probe?version=1.0';
 import Xex from 'gi://Xex?version=1.0';
@@ -23,6 +24,9 @@ function settled(job) {
 test('a plain value is the result', () => {
     for (const value of ['größe', 7, 0.5, true])
         assertEqual(settled(future => future.return_value(value)).get_value(), value);
+
+    const variant = new GLib.Variant('as', ['one', 'two']);
+    assert(settled(future => future.return_value(variant)).get_value().equal(variant));
 });
 
 test('a GObject keeps its identity', () => {

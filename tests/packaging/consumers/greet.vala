@@ -2,12 +2,14 @@
  * SPDX-FileCopyrightText: 2027 The xexec authors
  */
 
-void main () {
+/* Yielding needs GIO, which only the vapi's .deps file brings in. */
+async void main () {
     try {
-        var executor = new Xex.OwnerExecutor (1);
-        executor.try_post (() => print ("xexec %s says 42\n", Xex.VERSION_STRING));
-        executor.stop ();
-        executor.run ();
+        var pool = new Xex.Pool (1, 1);
+        var answer = pool.submit (null, (job) => job.return_int (42));
+
+        yield pool.shutdown_async ();
+        print ("xexec %s says %d\n", Xex.VERSION_STRING, (int) answer.get_int ());
     } catch (Error e) {
         error ("%s", e.message);
     }
