@@ -6,9 +6,10 @@
 <!DOCTYPE chapter PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
                          "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd">
 <chapter id="choosing">
+  <?dbhtml stop-chunking?>
   <title>Which call to use</title>
 
-  <simplesect id="choosing-admission">
+  <sect1 id="choosing-admission" renderas="sect2">
     <title>Handing a job over</title>
     <para>
       The calls differ in what they do when the queue is full, and in whether the outcome comes
@@ -82,9 +83,9 @@
       To ask the owner something and wait for the answer, xex_owner_executor_run_sync() is simpler
       than a future.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="choosing-results">
+  <sect1 id="choosing-results" renderas="sect2">
     <title>Getting a result</title>
     <informaltable>
       <tgroup cols="2">
@@ -112,9 +113,9 @@
         </tbody>
       </tgroup>
     </informaltable>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="choosing-pump">
+  <sect1 id="choosing-pump" renderas="sect2">
     <title>Running an executor's jobs</title>
     <informaltable>
       <tgroup cols="2">
@@ -136,9 +137,9 @@
         </tbody>
       </tgroup>
     </informaltable>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="choosing-pool">
+  <sect1 id="choosing-pool" renderas="sect2">
     <title>Choosing a pool</title>
     <informaltable>
       <tgroup cols="2">
@@ -173,9 +174,9 @@
       Size a queue by the memory that its jobs hold. Where each carries a decoded image, a few slots
       are enough to keep the consumer busy.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="choosing-bulk">
+  <sect1 id="choosing-bulk" renderas="sect2">
     <title>A parallel loop</title>
     <para>
       A bulk call costs far less than a job for each item, and returns when all the work is done.
@@ -197,5 +198,5 @@ halve (XexPool *pool, float *samples, gsize n_samples, GError **error)
   return xex_pool_for_each (pool, n_samples, 0, NULL, halve_range, samples, error);
 }
 ]]></programlisting></informalexample>
-  </simplesect>
+  </sect1>
 </chapter>

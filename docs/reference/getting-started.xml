@@ -6,6 +6,7 @@
 <!DOCTYPE chapter PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
                          "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd">
 <chapter id="getting-started">
+  <?dbhtml stop-chunking?>
   <title>Getting started</title>
 
   <para>
@@ -23,7 +24,7 @@
     and any thread may call any function.
   </para>
 
-  <simplesect id="first-program">
+  <sect1 id="first-program" renderas="sect2">
     <title>A first program</title>
     <para>
       This counts primes on a pool, and adds the counts up on the main loop. Only the main thread
@@ -112,9 +113,9 @@ main (void)
       <link linkend="choosing">Which call to use</link> shows the other ways to hand a job over, and
       <link linkend="shutdown">Shutdown and deadlocks</link> how to end.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="installing">
+  <sect1 id="installing" renderas="sect2">
     <title>Installing</title>
     <para>You need a C11 compiler, Meson 1.0 and GLib 2.74, or later versions.</para>
 <programlisting language="sh"><![CDATA[
@@ -128,9 +129,9 @@ meson install -C _build
       <option>-Dinstalled_tests=enabled</option>. <command>meson configure _build</command> lists
       every option, and <option>-Dauto_features=disabled</option> builds the C library alone.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="compiling">
+  <sect1 id="compiling" renderas="sect2">
     <title>Compiling a program</title>
     <para>
       From C or C++, include <filename>&lt;xexec/xexec.h&gt;</filename>. The pkg-config module is
@@ -155,9 +156,9 @@ revision = HEAD
 [provide]
 dependency_names = xexec
 ]]></programlisting>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="examples">
+  <sect1 id="examples" renderas="sect2">
     <title>Examples</title>
     <para>These C programs are in the <filename>examples</filename> folder of the sources.</para>
     <informaltable>
@@ -219,5 +220,5 @@ dependency_names = xexec
         </tbody>
       </tgroup>
     </informaltable>
-  </simplesect>
+  </sect1>
 </chapter>

@@ -6,6 +6,7 @@
 <!DOCTYPE chapter PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
                          "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd">
 <chapter id="internals">
+  <?dbhtml stop-chunking?>
   <title>Internals</title>
 
   <para>
@@ -18,7 +19,7 @@
     its own word and then reads the other's, so at least one of them sees the other.
   </para>
 
-  <simplesect id="internals-queue">
+  <sect1 id="internals-queue" renderas="sect2">
     <title>The queue</title>
     <para>
       <filename>xex-queue.c</filename> is an executor's queue, a FIFO pool's, and each work-stealing
@@ -58,9 +59,9 @@
       the job at a given head never changes: a freezer that takes or moves it always advances the
       head.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="internals-sleep">
+  <sect1 id="internals-sleep" renderas="sect2">
     <title>Sleep and wake-up</title>
     <para>
       Sleeping threads, async calls, sources and xex_future_on_done() callbacks all wait as an
@@ -86,9 +87,9 @@
       <literal>consumers</literal> while its loop polls, and is woken through a descriptor of its
       own, so posters never touch its #GMainContext.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="internals-idle">
+  <sect1 id="internals-idle" renderas="sect2">
     <title>Idle workers</title>
     <para>
       A worker is busy, searching or sleeping, and <literal>state</literal> in
@@ -108,9 +109,9 @@
       and the state are a handshake, so either the poster sees no searcher, or the last one sees the
       job.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="internals-ending">
+  <sect1 id="internals-ending" renderas="sect2">
     <title>Ending</title>
     <para>
       A pool closes each queue and then sets <literal>closed</literal>. The closer, each worker that
@@ -126,9 +127,9 @@
       an abort sets its flag before it takes a job, and the check reads the flags last, so no job is
       missed in between. Whoever closes it or clears a flag checks again.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="internals-future">
+  <sect1 id="internals-future" renderas="sect2">
     <title>The future's word</title>
     <para>
       One <literal>word</literal> in <filename>xex-task.c</filename> holds the #XexFutureState, the
@@ -146,9 +147,9 @@
         sets <literal>NOTIFYING</literal>. It and the last reference both clear that bit, and the
         second releases the memory.</para></listitem>
     </itemizedlist>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="internals-deadlock">
+  <sect1 id="internals-deadlock" renderas="sect2">
     <title>The wait graph</title>
     <para>
       A thread enters the graph in <filename>xex-wait-graph.c</filename> just before it parks. The
@@ -166,9 +167,9 @@
       removes a way out and stays awake, by ending a pump, a source or such a seizure, searches
       again.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="internals-lifetimes">
+  <sect1 id="internals-lifetimes" renderas="sect2">
     <title>What keeps memory alive</title>
     <informaltable>
       <tgroup cols="2">
@@ -192,9 +193,9 @@
         </tbody>
       </tgroup>
     </informaltable>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="internals-orderings">
+  <sect1 id="internals-orderings" renderas="sect2">
     <title>Weaker orderings</title>
     <informaltable>
       <tgroup cols="3">
@@ -229,9 +230,9 @@
       Other relaxed operations are hints, or are ordered by a lock or by another word; the code says
       which. There is no standalone fence.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="internals-locks">
+  <sect1 id="internals-locks" renderas="sect2">
     <title>Lock order</title>
     <para>
       A thread that holds one of these only takes those further down. No user code runs under any.
@@ -247,9 +248,9 @@
       <listitem><para>Every other wait list</para></listitem>
       <listitem><para>A parker's, a #GMainContext's, and a frozen head</para></listitem>
     </orderedlist>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="internals-checks">
+  <sect1 id="internals-checks" renderas="sect2">
     <title>What checks it</title>
     <para>
       <literal>./dev test</literal> runs all of these, and <literal>./dev soak</literal> repeats the
@@ -285,5 +286,5 @@
       with the protocols. An executor's ending and the wait graph have no model. Nothing but reading
       checks that a handshake's operations are sequentially consistent.
     </para>
-  </simplesect>
+  </sect1>
 </chapter>

@@ -6,9 +6,10 @@
 <!DOCTYPE chapter PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
                          "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd">
 <chapter id="limits">
+  <?dbhtml stop-chunking?>
   <title>Limits</title>
 
-  <simplesect id="limits-sizes">
+  <sect1 id="limits-sizes" renderas="sect2">
     <title>Sizes</title>
     <para>
       A pool's workers and every queue are made at construction, and neither grow nor shrink.
@@ -21,9 +22,9 @@
       <literal>_async</literal> calls that wait for room. Where the input has no end, keep a fixed
       number of those in flight, and start the next from the callback.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="limits-scheduling">
+  <sect1 id="limits-scheduling" renderas="sect2">
     <title>Scheduling</title>
     <itemizedlist>
       <listitem><para>Jobs have no priorities and no start times. Use a second pool or executor for
@@ -37,9 +38,9 @@
       <listitem><para>Deadlock refusal covers only xexec's own waits; see
         <link linkend="deadlock-blind-spots">What refusal cannot see</link>.</para></listitem>
     </itemizedlist>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="limits-process">
+  <sect1 id="limits-process" renderas="sect2">
     <title>Processes and languages</title>
     <itemizedlist>
       <listitem><para>A pool does not survive <literal>fork</literal>; make a new one in the
@@ -49,14 +50,14 @@
         interpreter lock.</para></listitem>
       <listitem><para>A job written in C++ must not let an exception escape.</para></listitem>
     </itemizedlist>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="limits-platforms">
+  <sect1 id="limits-platforms" renderas="sect2">
     <title>Platforms</title>
     <para>
       xexec is tested on Debian 12 on x86-64, with gcc 12 and clang 14, against GLib 2.74. The C
       tests have also been run against GLib 2.90. It needs POSIX threads. Each Linux-only call has a
       fallback, but no other system or processor has been tried, and Windows is not supported.
     </para>
-  </simplesect>
+  </sect1>
 </chapter>

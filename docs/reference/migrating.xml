@@ -6,6 +6,7 @@
 <!DOCTYPE chapter PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
                          "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd">
 <chapter id="migrating">
+  <?dbhtml stop-chunking?>
   <title>Moving from GLib's own calls</title>
 
   <para>
@@ -16,7 +17,7 @@
     <link linkend="choosing-admission">what to do when the queue is full</link>.
   </para>
 
-  <simplesect id="from-idle-add">
+  <sect1 id="from-idle-add" renderas="sect2">
     <title>From g_idle_add</title>
     <para>Before:</para>
 <informalexample><programlisting language="c"><![CDATA[
@@ -55,9 +56,9 @@ report (XexOwnerExecutor *ui, const char *line, GError **error)
       <listitem><para>There is no source id. For a job that you may want to withdraw, use
         xex_owner_executor_call() and xex_future_cancel().</para></listitem>
     </itemizedlist>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="from-invoke">
+  <sect1 id="from-invoke" renderas="sect2">
     <title>From g_main_context_invoke</title>
     <para>Before, to ask the main thread something and wait for the answer:</para>
 <informalexample><programlisting language="c"><![CDATA[
@@ -130,9 +131,9 @@ dup_title (XexOwnerExecutor *ui, GError **error)
         startup.</para></listitem>
       <listitem><para>Where you did not wait for the function, post it, as above.</para></listitem>
     </itemizedlist>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="from-thread-pool">
+  <sect1 id="from-thread-pool" renderas="sect2">
     <title>From GThreadPool</title>
     <para>Before:</para>
 <informalexample><programlisting language="c"><![CDATA[
@@ -198,9 +199,9 @@ delete_all (GList *files, GError **error)
         </tbody>
       </tgroup>
     </informaltable>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="from-task">
+  <sect1 id="from-task" renderas="sect2">
     <title>From GTask</title>
     <para>Before:</para>
 <informalexample><programlisting language="c"><![CDATA[
@@ -272,5 +273,5 @@ show_file (XexPool *pool, XexOwnerExecutor *ui, const char *path, GError **error
       <listitem><para>To keep a public <literal>_async</literal> and <literal>_finish</literal> pair,
         make the work an #XexRunnable and start it with xex_pool_run_async().</para></listitem>
     </itemizedlist>
-  </simplesect>
+  </sect1>
 </chapter>

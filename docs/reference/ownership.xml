@@ -6,9 +6,10 @@
 <!DOCTYPE chapter PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
                          "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd">
 <chapter id="ownership">
+  <?dbhtml stop-chunking?>
   <title>Ownership and errors</title>
 
-  <simplesect id="ownership-data">
+  <sect1 id="ownership-data" renderas="sect2">
     <title>Who frees a job's data</title>
     <para>
       A call with a <parameter>destroy</parameter> argument takes the data, whether it accepts the
@@ -83,9 +84,9 @@ freeing first
       runs or posts. Neither a job nor a destructor runs under a lock of xexec's, so both may call
       the library.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="ownership-failures">
+  <sect1 id="ownership-failures" renderas="sect2">
     <title>Where a failure goes</title>
     <para>
       A job fails by setting its <parameter>error</parameter>. No failure vanishes: one that no call
@@ -159,9 +160,9 @@ carry_on_after_failures (XexOwnerExecutor *ui)
   g_signal_connect (ui, "job-failed", G_CALLBACK (on_job_failed), NULL);
 }
 ]]></programlisting></informalexample>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="ownership-refusals">
+  <sect1 id="ownership-refusals" renderas="sect2">
     <title>When a job is refused</title>
     <para>
       A refused job never runs, and the call says why with an #XexError. Of several reasons it gives
@@ -173,9 +174,9 @@ carry_on_after_failures (XexOwnerExecutor *ui)
       Making an executor or a pool can fail too. If one is made with g_object_new(), as bindings do,
       g_initable_init() and every other call with a #GError report that failure.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="ownership-cancelling">
+  <sect1 id="ownership-cancelling" renderas="sect2">
     <title>Cancelling</title>
     <para>
       xexec never interrupts a running job. To stop a long one, put a #GCancellable into its data
@@ -205,5 +206,5 @@ carry_on_after_failures (XexOwnerExecutor *ui)
         </tbody>
       </tgroup>
     </informaltable>
-  </simplesect>
+  </sect1>
 </chapter>

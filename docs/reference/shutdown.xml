@@ -6,9 +6,10 @@
 <!DOCTYPE chapter PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
                          "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd">
 <chapter id="shutdown">
+  <?dbhtml stop-chunking?>
   <title>Shutdown and deadlocks</title>
 
-  <simplesect id="shutdown-application">
+  <sect1 id="shutdown-application" renderas="sect2">
     <title>Ending an application</title>
     <para>
       Jobs on a pool often need the main loop, for room in its executor or for an answer. So end the
@@ -80,9 +81,9 @@ main (void)
       If the loop has already quit, call xex_owner_executor_abort() and then xex_pool_shutdown().
       Jobs that wait for the executor get an error, and can finish.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="shutdown-scope">
+  <sect1 id="shutdown-scope" renderas="sect2">
     <title>A pool for one block</title>
     <para>
       An #XexPoolScope shuts its pool down on every way out of a block. An #XexCancelGuard after it
@@ -111,9 +112,9 @@ main (void)
 }
 ]]></programlisting></informalexample>
     <screen role="output">the watcher has stopped</screen>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="deadlock-refusal">
+  <sect1 id="deadlock-refusal" renderas="sect2">
     <title>Deadlock refusal</title>
     <para>
       When threads wait for each other in a cycle that none of them can break, one of the calls
@@ -176,9 +177,9 @@ pool: waiting would deadlock: thread * waits for the last job in pool “indexer
       refused, because a job is using their caller's memory. A cycle of those alone is logged as a
       critical.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="deadlock-blind-spots">
+  <sect1 id="deadlock-blind-spots" renderas="sect2">
     <title>What refusal cannot see</title>
     <itemizedlist>
       <listitem><para>A thread that waits outside xexec, for a #GMutex, in g_thread_join() or in a
@@ -193,5 +194,5 @@ pool: waiting would deadlock: thread * waits for the last job in pool “indexer
         To hand a context over, let the new thread call g_main_context_acquire() before the old one
         waits.</para></listitem>
     </itemizedlist>
-  </simplesect>
+  </sect1>
 </chapter>

@@ -51,9 +51,10 @@
     <xi:include href="xml/api-index-full.xml"/>
   </index>
 
-  <index id="api-index-1-0" role="1.0">
+  <!-- Since: tags link to this id. The included root has it too, so only its children are taken. -->
+  <index id="api-index-1.0">
     <title>New in 1.0</title>
-    <xi:include href="xml/api-index-1.0.xml"/>
+    <xi:include href="xml/api-index-1.0.xml" xpointer="xpointer(/*/*)"/>
   </index>
 
   <!-- xml/api-index-deprecated.xml goes here once it is not empty. -->
