@@ -66,6 +66,7 @@ private_sources = files(
   'xex-status.c',
   'xex-task.c',
   'xex-thread.c',
+  'xex-turn.c',
   'xex-wait-graph.c',
   'xex-wait-list.c',
   'xex-worker.c',

@@ -8,6 +8,7 @@
 
 #include "xexec/xex-pool-private.h"
 #include "xexec/xex-pump-private.h"
+#include "xexec/xex-turn-private.h"
 
 /**
  * SECTION:xex-dispatcher
@@ -19,6 +20,10 @@
  * run them all. Each token that it hands in comes back once, to be run or to be discarded.
  *
  * Bounds, order, errors and statistics are those of the calls that these are named after.
+ *
+ * Threads that compete for an interpreter's global lock at every job spend their time handing it
+ * over. So while one thread is queuing or running jobs within microseconds of each other, another
+ * that is about to enter the interpreter from here lets it go on, for up to 2 ms.
  */
 
 /**
@@ -81,6 +86,8 @@ static void
 run_job (gpointer data, GError **error)
 {
   Job *job = data, *outer = current_job;
+
+  xex_turn_take ();
 
   job->error = error;
   current_job = job;
@@ -220,6 +227,15 @@ xex_dispatcher_set_discard_func (XexDispatcher *self,
   self->discard_destroy = destroy;
 }
 
+/* The last step of a call that is made once for each job. */
+static gboolean
+go_back (gboolean result)
+{
+  xex_turn_take ();
+
+  return result;
+}
+
 static gboolean
 is_target (GObject *object)
 {
@@ -266,7 +282,7 @@ xex_dispatcher_try_post (XexDispatcher *self, GObject *target, guint64 token, GE
 {
   g_return_val_if_fail (self != NULL && is_target (target), FALSE);
 
-  return POST (try_post, target, run_job, job_new (self, target, token), job_free, error);
+  return go_back (POST (try_post, target, run_job, job_new (self, target, token), job_free, error));
 }
 
 /**
@@ -292,8 +308,8 @@ xex_dispatcher_post_with_context (XexDispatcher *self,
 {
   g_return_val_if_fail (self != NULL && is_target (target), FALSE);
 
-  return POST (post_with_context, target, cancellable, run_job, job_new (self, target, token),
-               job_free, error);
+  return go_back (POST (post_with_context, target, cancellable, run_job,
+                        job_new (self, target, token), job_free, error));
 }
 
 /**
@@ -319,8 +335,8 @@ xex_dispatcher_post_with_timeout (XexDispatcher *self,
 {
   g_return_val_if_fail (self != NULL && is_target (target), FALSE);
 
-  return POST (post_with_timeout, target, timeout_us, run_job, job_new (self, target, token),
-               job_free, error);
+  return go_back (POST (post_with_timeout, target, timeout_us, run_job,
+                        job_new (self, target, token), job_free, error));
 }
 
 /**
@@ -385,6 +401,7 @@ xex_dispatcher_submit (XexDispatcher *self,
   future = xex_pool_offer_task (pool, run_task, job, job_free, timeout_us, cancellable, error);
   if (future == NULL)
     job_free (job);
+  xex_turn_take ();
 
   return future;
 }
@@ -470,8 +487,32 @@ xex_dispatcher_on_done (XexDispatcher *self,
 {
   g_return_val_if_fail (self != NULL && XEX_IS_OWNER_EXECUTOR (executor) && future != NULL, FALSE);
 
-  return xex_future_on_done (future, executor, run_task, job_new (self, executor, token), job_free,
-                             error);
+  return go_back (xex_future_on_done (future, executor, run_task, job_new (self, executor, token),
+                                      job_free, error));
+}
+
+/**
+ * xex_dispatcher_wait:
+ * @future: a future
+ * @timeout_us: the longest to wait, in microseconds; negative for no limit, 0 to poll
+ * @cancellable: (nullable): ends the wait, not the job
+ * @error: return location for an error of the wait, never the job's
+ *
+ * See xex_future_wait(). Unlike that, it takes its turn at the interpreter.
+ *
+ * Returns: whether the future has settled
+ *
+ * Since: 1.0
+ */
+gboolean
+xex_dispatcher_wait (XexFuture *future,
+                     gint64 timeout_us,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  xex_turn_end ();
+
+  return go_back (xex_future_wait (future, timeout_us, cancellable, error));
 }
 
 /**

@@ -121,6 +121,12 @@ gboolean xex_dispatcher_on_done (XexDispatcher *self,
                                  GError **error);
 
 XEX_AVAILABLE_IN_1_0
+gboolean xex_dispatcher_wait (XexFuture *future,
+                              gint64 timeout_us,
+                              GCancellable *cancellable,
+                              GError **error);
+
+XEX_AVAILABLE_IN_1_0
 void xex_dispatcher_fail_job (const GError *cause);
 XEX_AVAILABLE_IN_1_0
 gboolean xex_dispatcher_end_pump (void);

@@ -15,6 +15,6 @@ searched = [folder for folder in map(Path, site.getsitepackages())
             if folder.is_relative_to(prefix) and folder.relative_to(prefix).parts[0][:3] == 'lib']
 
 # This one suits ~/.local, and needs PYTHONPATH anywhere else.
-usual = Path(sysconfig.get_path('purelib', 'posix_user', {'userbase': str(prefix)}))
+usual = sysconfig.get_path('purelib', 'posix_user', {'userbase': '.'})
 
-print((searched[0] if searched else usual).relative_to(prefix))
+print(searched[0].relative_to(prefix) if searched else usual)

@@ -5,15 +5,16 @@
 
 Each module uses only those above it:
 
-  signals      Ctrl-C while the main thread is inside the library
-  errors       between exceptions and GLib.Error
-  waiting      Python's timeouts in the library's waits
-  jobs         the table of Python jobs, which the library knows only by their tokens
-  pumping      running an executor's jobs
-  workers      a pool's threads as Python threads, and the interpreter's exit
-  bulk         map, reduce_tree and for_each
-  awaiting     futures in coroutines
-  thread_pool  Xex.ThreadPoolExecutor
+  signals          Ctrl-C while the main thread is inside the library
+  errors           between exceptions and GLib.Error
+  waiting          Python's timeouts in the library's waits
+  jobs             the table of Python jobs, which the library knows only by their tokens
+  pumping          running an executor's jobs
+  workers          a pool's threads as Python threads, and the interpreter's exit
+  bulk             map, reduce_tree and for_each
+  awaiting         futures in coroutines
+  standard_future  the futures of Xex.ThreadPoolExecutor
+  thread_pool      Xex.ThreadPoolExecutor
 """
 
 from gi.module import get_introspection_module

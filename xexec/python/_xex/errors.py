@@ -44,13 +44,17 @@ def matches(error: GLib.Error, code: int) -> bool:
     return error.matches(native.error_quark(), code)
 
 
+# The value of a job that has not returned.
+NOTHING = object()
+
+
 class Outcome:
     """What a job returned or raised. The library would keep neither's identity."""
 
     __slots__ = ('value', '_failure')
 
     def __init__(self) -> None:
-        self.value: object = None
+        self.value = NOTHING
         self._failure: tuple[BaseException, TracebackType | None, str] | None = None
 
     @property

@@ -11,7 +11,7 @@ import functools
 import inspect
 import itertools
 from collections.abc import Callable
-from types import CoroutineType
+from types import CoroutineType, SimpleNamespace
 from typing import Any, NoReturn
 
 from gi.repository import GLib
@@ -25,7 +25,11 @@ Function = Callable[..., Any]
 table: dict[int, tuple[Function, tuple[Any, ...], Outcome | None]] = {}
 tokens = itertools.count()
 
-_ASYNC = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+ASYNC = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+# `getattr(func, '__code__', SUSPECT).co_flags & ASYNC` is 0 for the usual jobs, which then need no
+# call to vet().
+SUSPECT = SimpleNamespace(co_flags=ASYNC)
 
 
 def _refuse_async(func: object) -> NoReturn:
@@ -36,7 +40,7 @@ def vet(func: object) -> None:
     """Raises TypeError for what cannot be a job. `inspect` would take as long as a whole post."""
     code = getattr(func, '__code__', None)
     if code is not None:
-        if code.co_flags & _ASYNC:
+        if code.co_flags & ASYNC:
             _refuse_async(func)
     elif not callable(func):
         raise TypeError(f'a job must be callable, not {type(func).__name__}')

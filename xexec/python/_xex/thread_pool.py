@@ -3,100 +3,26 @@
 
 """Xex.ThreadPoolExecutor."""
 
-import _thread
 import concurrent.futures
 import itertools
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures._base import CANCELLED, CANCELLED_AND_NOTIFIED, FINISHED, LOGGER, PENDING
+from concurrent.futures._base import LOGGER
 from concurrent.futures.thread import BrokenThreadPool
 from typing import Any, ParamSpec, TypeVar
 
-from gi.repository import Gio, GLib
+from gi.repository import GLib
 
 from . import bulk, errors, jobs, native, waiting, workers
 from .signals import blocking
+from .standard_future import StandardFuture
 
 P = ParamSpec('P')
 T = TypeVar('T')
 
 _MAX_THREADS = 256
 _BROKEN = 'A thread initializer failed, the thread pool is not usable anymore'
-_DONE = frozenset([CANCELLED, CANCELLED_AND_NOTIFIED, FINISHED])
-
-# A wait that is this short is not worth the means to end it early.
-_BRIEF_US = 200
-
-
-class _Lock(_thread.RLock):  # type: ignore[name-defined, misc]
-    """In place of a future's Condition, which is slow to make and to enter. Nobody waits on it."""
-
-    __slots__ = ()
-
-    def notify_all(self) -> None:
-        pass
-
-
-class _Future(concurrent.futures.Future[T]):
-    """A standard future that waits in the library.
-
-    That is faster, lets a worker run the job that it waits for, and refuses a deadlock.
-    """
-
-    _handle: Any  # its job's Xex.Future
-
-    def __init__(self) -> None:
-        self._condition = _Lock()
-        self._state = PENDING
-        self._result = None
-        self._exception = None
-        self._waiters = []
-        self._done_callbacks: list[Callable[[_Future[T]], object]] = []
-
-    def _wait(self, timeout: float | None) -> None:
-        deadline = waiting.Deadline(timeout)
-        if timeout is None or timeout > 0:
-            waiting.settles(self._handle, _BRIEF_US)
-
-        # The handle would only settle after the callbacks, and never hears of cancel().
-        with self._condition:
-            if self._state in _DONE:
-                return
-            done = Gio.Cancellable()
-
-            def wake(future: object) -> None:
-                done.cancel()
-
-            self._done_callbacks.insert(0, wake)
-
-        try:
-            waiting.settles(self._handle, waiting.to_us(deadline.get_time_left()), done)
-        except GLib.Error as error:
-            if not errors.is_cancellation(error):
-                raise RuntimeError(error.message) from error
-        finally:
-            with self._condition:
-                timed_out = self._state not in _DONE
-                if timed_out:
-                    self._done_callbacks.remove(wake)
-        if timed_out:
-            raise concurrent.futures.TimeoutError()
-
-    def result(self, timeout: float | None = None) -> T:
-        if self._state not in _DONE:
-            self._wait(timeout)
-        if self._state is FINISHED and self._exception is None:
-            return self._result
-        try:
-            return super().result()
-        finally:
-            del self  # or the exception's traceback would make a cycle
-
-    def exception(self, timeout: float | None = None) -> BaseException | None:
-        if self._state not in _DONE:
-            self._wait(timeout)
-        return super().exception()
 
 
 class _Initializer:
@@ -122,10 +48,10 @@ class _Initializer:
 
 
 # Like jobs.table.
-_table: dict[int, tuple[_Future[Any], jobs.Function, Any, Any, _Initializer | None]] = {}
+_table: dict[int, tuple[StandardFuture[Any], jobs.Function, Any, Any, _Initializer | None]] = {}
 
 
-def _give_up(future: _Future[Any], initializer: _Initializer | None) -> None:
+def _give_up(future: StandardFuture[Any], initializer: _Initializer | None) -> None:
     if initializer is None or not initializer.failed:
         future.cancel()
     if future.set_running_or_notify_cancel():
@@ -136,14 +62,8 @@ def _run(token: int) -> bool:
     future, func, args, kwargs, initializer = _table.pop(token)
     if initializer is not None and not initializer.prepare_thread():
         _give_up(future, initializer)
-    elif future.set_running_or_notify_cancel():
-        try:
-            value = func(*args, **kwargs)
-        except BaseException as exception:
-            future.set_exception(exception)
-            del future
-        else:
-            future.set_result(value)
+    else:
+        future.run(func, args, kwargs)
     return True
 
 
@@ -197,12 +117,12 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
         return RuntimeError(error.message)
 
     def _submit(self, func: jobs.Function, args: object, kwargs: object,
-                timeout_us: int) -> _Future[Any]:
-        future: _Future[Any] = _Future()
+                timeout_us: int) -> StandardFuture[Any]:
+        future: StandardFuture[Any] = StandardFuture()
         token = next(jobs.tokens)
         _table[token] = future, func, args, kwargs, self._initializer
         try:
-            future._handle = blocking(_submit, _dispatcher, self._pool, token, timeout_us, None)
+            future.handle = blocking(_submit, _dispatcher, self._pool, token, timeout_us, None)
         except GLib.Error as error:
             raise self._explain(error) from None
         return future

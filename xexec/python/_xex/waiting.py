@@ -29,7 +29,7 @@ class Deadline:
         return None if self._end is None else self._end - time.monotonic()
 
 
-_wait = native.Future.wait
+_wait = native.Dispatcher.wait
 
 
 def settles(future: Any, timeout_us: int, cancellable: object = None) -> bool:

@@ -12,8 +12,8 @@ from gi.repository import Gio, GLib
 
 from _xex import awaiting, bulk, jobs, native, pumping, waiting, workers
 from _xex.awaiting import spawn
-from _xex.errors import Outcome
-from _xex.jobs import Function, add, admit
+from _xex.errors import NOTHING, Outcome
+from _xex.jobs import ASYNC, SUSPECT, Function, add, admit, table, tokens
 from _xex.signals import blocking
 from _xex.thread_pool import ThreadPoolExecutor
 
@@ -21,6 +21,8 @@ __all__ = ['Future', 'OwnerExecutor', 'Pool', 'ThreadPoolExecutor', 'spawn']
 
 T = TypeVar('T')
 
+# Looking a name up in a gi.repository module takes as long as a post.
+_Cancellable = Gio.Cancellable
 _Dispatcher = native.Dispatcher
 _try_post = _Dispatcher.try_post
 _post_with_context = _Dispatcher.post_with_context
@@ -35,7 +37,7 @@ _WINDOW_PER_THREAD = 16
 
 def _split(first: object, args: tuple[Any, ...]) -> tuple[Any, Any, tuple[Any, ...]]:
     """Gives the cancellable, the job and its arguments. The first may have been left out."""
-    if args and (first is None or isinstance(first, Gio.Cancellable)):
+    if args and (first is None or isinstance(first, _Cancellable)):
         return first, args[0], args[1:]
     return None, first, args
 
@@ -61,7 +63,10 @@ class Future(native.Future):
         outcome = self._outcome
         if outcome is None:
             return blocking(_get_value, self)
-        outcome.replacing_error(blocking, _get_value, self)
+        if outcome.value is NOTHING:
+            waiting.settles(self, waiting.NO_LIMIT)
+        if outcome.value is NOTHING:
+            outcome.replacing_error(_get_value, self)
         return outcome.value
 
     def get_int(self) -> int:
@@ -104,7 +109,11 @@ class _Target:
 
     def try_post(self, func: Function, /, *args: object) -> bool:
         """Queues func(*args) if there is room now."""
-        return _try_post(self._dispatcher, self, add(func, args))
+        # This is add(), written out because its calls would be a quarter of a post and its run.
+        if getattr(func, '__code__', SUSPECT).co_flags & ASYNC:
+            jobs.vet(func)
+        table[token := next(tokens)] = func, args, None
+        return _try_post(self._dispatcher, self, token)
 
     def post_with_context(self, first: Gio.Cancellable | Function | None, /, *args: object) -> bool:
         """post_with_context([cancellable,] func, *args) queues the job, waiting for room."""
