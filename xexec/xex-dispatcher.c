@@ -246,8 +246,8 @@ is_target (GObject *object)
 static gboolean
 vet (XexDispatcher *self, XexPool *pool, guint64 token, GError **error)
 {
-  gconstpointer func =
-      self->dispatch != NULL ? (gconstpointer) self->dispatch : self->simple_dispatch;
+  gconstpointer func = self->dispatch != NULL ? (gconstpointer) self->dispatch
+                                              : (gconstpointer) self->simple_dispatch;
 
   if (xex_pool_vet (pool, XEX_STATUS_OK, func, NULL) != XEX_STATUS_JAVASCRIPT)
     return TRUE;
