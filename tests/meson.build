@@ -47,6 +47,7 @@ c_tests = {
   'executor-calls': {},
   'executor-ending': {},
   'executor-errors': {},
+  'executor-model': {'suite': 'soak', 'installed': true},
   'executor-object': {},
   'executor-on-done': {'installed': true},
   'executor-pumps': {},
@@ -70,8 +71,11 @@ c_tests = {
   'pool-ending': {},
   'pool-fan-out': {},
   'pool-fork': {},
+  'pool-model': {'suite': 'soak'},
   'pool-scheduling': {},
   'pool-stats': {'installed': true},
+  'queue': {'suite': 'soak'},
+  'wait-list': {'suite': 'soak'},
 }
 
 foreach name, options : c_tests

@@ -11,3 +11,9 @@ test_init (int *argc, char ***argv)
   g_setenv ("LANGUAGE", "C", TRUE);
   g_test_init (argc, argv, NULL);
 }
+
+guint
+test_draw (guint n)
+{
+  return g_test_rand_int_range (0, (gint32) n);
+}

@@ -15,6 +15,9 @@
 /* Call first in main(). */
 void test_init (int *argc, char ***argv);
 
+/* A number below @n, from the test's seed. */
+guint test_draw (guint n);
+
 /* Checks that a call returned FALSE or NULL and set *@error as given, then clears it. */
 #define test_assert_fails(call, error, domain, code)                                               \
   G_STMT_START                                                                                     \
