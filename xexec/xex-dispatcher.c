@@ -16,7 +16,7 @@
  * @short_description: Many jobs through one callback, for language bindings
  *
  * Making a C callback from an interpreter's function costs several times as much as calling one. So
- * a binding keeps its jobs in a table, queues only their keys, the *tokens*, and has one callback
+ * a binding keeps its jobs in a table, queues only their keys, the “tokens”, and has one callback
  * run them all. Each token that it hands in comes back once, to be run or to be discarded.
  *
  * Bounds, order, errors and statistics are those of the calls that these are named after.

@@ -15,9 +15,9 @@
  * @title: XexFuture
  * @short_description: The outcome of one job
  *
- * xex_pool_submit() and xex_owner_executor_call() give a future. The job puts its result there with
- * xex_future_return_value() or a sibling, or fails by setting its error. The future settles once
- * the job has returned and its data has been destroyed.
+ * A future comes from xex_pool_submit() or xex_owner_executor_call(). The job puts its result there
+ * with xex_future_return_value() or a sibling, or fails by setting its error. The future settles
+ * once the job has returned and its data has been destroyed.
  *
  * A thread that may block reads the outcome with a getter such as xex_future_get_int(), which must
  * match the way the result was given. A main loop uses xex_future_on_done() or

@@ -17,7 +17,8 @@
  *
  * xexec cannot see who holds a #GMutex. Use an #XexLock for data that jobs share with a thread that
  * may wait for those jobs: holding it across such a wait then gives %XEX_ERROR_WOULD_DEADLOCK, and
- * not a hang. It is not recursive, and makes no promise about the order in which waiters get it.
+ * not a hang; see [Deadlock refusal][deadlock-refusal]. It is not recursive, and makes no promise
+ * about the order in which waiters get it.
  */
 
 /* The lock's first word is 0, or the holder's id shifted left by one, plus CONTENDED if a waiter

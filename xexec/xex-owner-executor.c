@@ -23,7 +23,7 @@
  * xex_owner_executor_drain_for() or xex_owner_executor_drain_pending() once a frame. A thread with
  * nothing else to do calls xex_owner_executor_run(). There is one pump at a time.
  *
- * The *owner* is the thread that is pumping. If none is, it is the thread bound with
+ * The “owner” is the thread that is pumping. If none is, it is the thread bound with
  * xex_owner_executor_bind_thread(), or else the one that holds an attached #GMainContext.
  *
  * # Posting
@@ -33,14 +33,14 @@
  * xex_owner_executor_post_async() waits without blocking. Those who wait are admitted in order. The
  * owner is never made to wait for itself: it gets %XEX_ERROR_OWNER_CANNOT_WAIT.
  *
- * xex_owner_executor_run_sync() and xex_owner_executor_call() also bring the outcome back.
+ * To get the outcome back, use xex_owner_executor_run_sync() or xex_owner_executor_call().
  *
  * # Ending
  *
- * xex_owner_executor_stop() closes the executor, and by default so does the first job that fails.
- * It is *terminal* once it is closed and nothing is queued or running, which
+ * The executor is closed by xex_owner_executor_stop(), and by default by the first job that fails.
+ * It is “terminal” once it is closed and nothing is queued or running, which
  * xex_owner_executor_wait() waits for. If nobody will pump again, use xex_owner_executor_abort().
- * Dropping the last reference aborts too.
+ * Dropping the last reference aborts too. See also [Shutdown and deadlocks][shutdown].
  */
 
 /**

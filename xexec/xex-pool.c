@@ -16,13 +16,13 @@
  * @title: XexPool
  * @short_description: Running jobs on worker threads
  *
- * A pool has a fixed number of workers and a fixed number of queue slots, all made when it is. No
- * accepted job waits behind a busy worker while another is idle, and a job's failure never affects
- * the pool.
+ * A pool has a fixed number of workers and a fixed number of queue slots, all made at construction.
+ * No accepted job waits behind a busy worker while another is idle, and a job's failure never
+ * affects the pool.
  *
  * # Scheduling
  *
- * xex_pool_new() makes a work-stealing pool, with a queue for each worker. A job submitted by a
+ * A pool from xex_pool_new() is work-stealing, with a queue for each worker. A job submitted by a
  * worker goes to that worker's queue and is run newest first, which keeps a tree of jobs small and
  * warm in the cache; idle workers steal the oldest. Jobs from other threads have no promised order,
  * but no job starves. xex_pool_new_fifo() makes a pool with one queue, whose jobs start in the
@@ -30,8 +30,8 @@
  *
  * # Submitting
  *
- * A *post* has no result and allocates nothing. A *submit* gives an #XexFuture. Both always take
- * the job's data, and destroy it if they refuse the job. An *offer* leaves a refused job with the
+ * A “post” has no result and allocates nothing. A “submit” gives an #XexFuture. Both always take
+ * the job's data, and destroy it if they refuse the job. An “offer” leaves a refused job with the
  * caller. From a main loop, which must not wait for room, use the `try_` forms or
  * xex_pool_run_async().
  *
@@ -41,18 +41,19 @@
  *
  * # Ending
  *
- * xex_pool_wait_idle() waits for the jobs and leaves the pool open. xex_pool_shutdown() closes it,
- * lets the accepted jobs finish and joins the workers, and so does dropping the last reference. On
- * one of the pool's own workers, the last reference only closes it, and the workers free it when
- * they have drained. Jobs may use the pool until then.
+ * To wait for the jobs and leave the pool open, call xex_pool_wait_idle(). xex_pool_shutdown()
+ * closes it, lets the accepted jobs finish and joins the workers, and so does dropping the last
+ * reference. On one of the pool's own workers, the last reference only closes it, and the workers
+ * free it when they have drained. Jobs may use the pool until then. See also
+ * [Shutdown and deadlocks][shutdown].
  *
  * In the child of a `fork()` there are no workers, and calls fail with %XEX_ERROR_NOT_SUPPORTED.
  *
  * # Statistics
  *
- * xex_pool_get_stats() gives a consistent snapshot. Each field is also a property, to bind a label
- * or a progress bar to. Those are notified on the main context that was the thread's default when
- * the pool was made, at most ten times a second, and always after the last change.
+ * For a consistent snapshot, call xex_pool_get_stats(). Each field is also a property, to bind a
+ * label or a progress bar to. Those are notified on the main context that was the thread's default
+ * when the pool was made, at most ten times a second, and always after the last change.
  */
 
 /**

@@ -20,8 +20,8 @@ typedef struct _XexFuture XexFuture;
  * @title: Jobs
  * @short_description: What executors and pools run
  *
- * A job is a function with its data. One that is *posted* is an #XexJobFunc and has no result. One
- * that is *submitted* or *called* is an #XexTaskFunc, and gives its result to an #XexFuture. See
+ * A job is a function with its data. One that is “posted” is an #XexJobFunc and has no result. One
+ * that is “submitted” or “called” is an #XexTaskFunc, and gives its result to an #XexFuture. See
  * [Ownership and errors][ownership] for who frees the data, and where a failure goes.
  */
 

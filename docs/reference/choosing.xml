@@ -47,7 +47,7 @@
             <entry>xex_pool_run_async()</entry>
           </row>
           <row>
-            <entry>Keep the refused job, or a whole batch</entry>
+            <entry>Keep the refused job or batch</entry>
             <entry>xex_owner_executor_offer()</entry>
             <entry>xex_pool_offer()</entry>
           </row>

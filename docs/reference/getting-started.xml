@@ -124,11 +124,28 @@ meson install -C _build
 ]]></programlisting>
     <para>
       Introspection, the Vala bindings, the Python override and the translations are built if their
-      tools are found. This manual needs <option>-Ddocs=enabled</option>, and tests for
-      <command>gnome-desktop-testing-runner</command> need
-      <option>-Dinstalled_tests=enabled</option>. <command>meson configure _build</command> lists
-      every option, and <option>-Dauto_features=disabled</option> builds the C library alone.
+      tools are found. <literal>meson configure _build</literal> lists every option. The main ones:
     </para>
+    <informaltable>
+      <tgroup cols="2">
+        <thead><row><entry>Option</entry><entry>Builds</entry></row></thead>
+        <tbody>
+          <row>
+            <entry><option>-Dauto_features=disabled</option></entry>
+            <entry>The C library alone</entry>
+          </row>
+          <row><entry><option>-Ddocs=enabled</option></entry><entry>This manual too</entry></row>
+          <row>
+            <entry><option>-Ddefault_library=both</option></entry>
+            <entry>A static library too</entry>
+          </row>
+          <row>
+            <entry><option>-Dinstalled_tests=enabled</option></entry>
+            <entry>Tests for <literal>gnome-desktop-testing-runner</literal> too</entry>
+          </row>
+        </tbody>
+      </tgroup>
+    </informaltable>
   </sect1>
 
   <sect1 id="compiling" renderas="sect2">

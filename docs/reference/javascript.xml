@@ -6,6 +6,7 @@
 <!DOCTYPE chapter PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
                          "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd">
 <chapter id="javascript">
+  <?dbhtml stop-chunking?>
   <title>JavaScript</title>
 
   <para>
@@ -13,7 +14,7 @@
     #XexPool to start jobs that are written in C or Vala.
   </para>
 
-  <simplesect id="javascript-executor">
+  <sect1 id="javascript-executor" renderas="sect2">
     <title>Jobs on the main loop</title>
     <para>
       Any function is a job. What it returns is ignored, and what it throws is its failure. A call
@@ -71,9 +72,9 @@ four
         <literal>wait_async</literal> or <literal>shutdown_async</literal>
         first.</para></listitem>
     </itemizedlist>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="javascript-dispatcher">
+  <sect1 id="javascript-dispatcher" renderas="sect2">
     <title>One function, many jobs</title>
     <para>
       GJS makes a C callback each time it passes a function, even the same one, and that is most of
@@ -99,9 +100,9 @@ banana
       Give it no discard function: the garbage collector may be what discards a job, and GJS cannot
       be called then.
     </para>
-  </simplesect>
+  </sect1>
 
-  <simplesect id="javascript-pool">
+  <sect1 id="javascript-pool" renderas="sect2">
     <title>Jobs on a pool</title>
     <para>
       Write the job as an #XexRunnable in a small library with a typelib, and pass it to
@@ -131,5 +132,5 @@ async function hash(pool, {file, name}) {
       emit a signal or change a property that a script listens to, and must not pump an executor
       that a script posts to. To reach the script, it posts to an executor on the main loop.
     </para>
-  </simplesect>
+  </sect1>
 </chapter>

@@ -13,8 +13,8 @@
     <title>Sizes</title>
     <para>
       A pool's workers and every queue are made at construction, and neither grow nor shrink.
-      #XexPool:threads, #XexPool:capacity and #XexOwnerExecutor:queue-size give the largest sizes.
-      Within those, a capacity is exact, and need not be a power of two.
+      For the largest sizes, see a pool's #XexPool:threads and #XexPool:capacity properties, and an
+      executor's #XexOwnerExecutor:queue-size. A capacity is exact, and need not be a power of two.
     </para>
     <para>
       A queue bounds the jobs that it has accepted. It does not bound the futures that you keep, the
@@ -46,8 +46,8 @@
       <listitem><para>A pool does not survive <literal>fork</literal>; make a new one in the
         child.</para></listitem>
       <listitem><para>Once loaded, the shared library is never unloaded.</para></listitem>
-      <listitem><para>JavaScript cannot run on a pool's workers, and Python's jobs share its
-        interpreter lock.</para></listitem>
+      <listitem><para>JavaScript cannot run on a pool's workers, and jobs in Python share the
+        interpreter's lock.</para></listitem>
       <listitem><para>A job written in C++ must not let an exception escape.</para></listitem>
     </itemizedlist>
   </sect1>

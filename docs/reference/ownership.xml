@@ -46,6 +46,7 @@ main (void)
   return 0;
 }
 ]]></programlisting></informalexample>
+    <para>It prints:</para>
 <screen role="output">
 freeing second
 executor: queue is full
@@ -79,10 +80,16 @@ freeing first
       </tgroup>
     </informaltable>
     <para>
-      Data that may only be freed on one thread, such as the last reference to a widget, therefore
-      belongs with xex_future_on_done(), called on that thread, and not with a job that a worker
-      runs or posts. Neither a job nor a destructor runs under a lock of xexec's, so both may call
-      the library.
+      So a job that a worker runs or posts may be destroyed on that worker, and must not hold the
+      last reference to a widget. Give the widget to xex_future_on_done() instead, on the main
+      thread.
+    </para>
+    <para>
+      Neither a job nor a destructor runs under a lock of xexec's, so both may call the library.
+    </para>
+    <para>
+      A thread needs its executor or pool to stay alive until its call has returned, which can be
+      after the job has run. Give each posting thread a reference, or join it before dropping yours.
     </para>
   </sect1>
 

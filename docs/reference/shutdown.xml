@@ -76,6 +76,7 @@ main (void)
   return 0;
 }
 ]]></programlisting></informalexample>
+    <para>It prints:</para>
     <screen role="output">saved</screen>
     <para>
       If the loop has already quit, call xex_owner_executor_abort() and then xex_pool_shutdown().
@@ -86,8 +87,8 @@ main (void)
   <sect1 id="shutdown-scope" renderas="sect2">
     <title>A pool for one block</title>
     <para>
-      An #XexPoolScope shuts its pool down on every way out of a block. An #XexCancelGuard after it
-      first tells the jobs to stop.
+      An #XexPoolScope shuts its pool down on every way out of a block. An #XexCancelGuard
+      declared after it tells the jobs to stop first.
     </para>
 <informalexample><programlisting language="c"><![CDATA[
 #include <xexec/xexec.h>
@@ -111,6 +112,7 @@ main (void)
   return 0; /* cancels, then joins */
 }
 ]]></programlisting></informalexample>
+    <para>It prints:</para>
     <screen role="output">the watcher has stopped</screen>
   </sect1>
 
@@ -154,16 +156,16 @@ main (void)
 }
 ]]></programlisting></informalexample>
     <para>
-      The message names each step of the cycle, so give your pools a #XexPool:name. A star stands
-      here for what changes from run to run.
+      The message names each step of the cycle, so set the #XexPool:name of your pools. Here a star
+      stands for what changes from run to run:
     </para>
 <screen role="output">
 pool: waiting would deadlock: thread * waits for the last job in pool “indexer”, which needs thread “indexer-0” (*)
  thread “indexer-0” (*) waits for lock *, which needs thread *
 </screen>
     <para>
-      Which call is refused does not depend on who slept first, except within one line of this list.
-      It is the one that loses the least work:
+      So that no work is lost, the call that is refused is of the first kind in this list that the
+      cycle has. Among several of that kind, it is the last to have started waiting.
     </para>
     <orderedlist>
       <listitem><para>A wait for a pool, or its shutdown. If that is the last reference, it warns and

@@ -10,7 +10,10 @@
 <book id="index" xmlns:xi="http://www.w3.org/2003/XInclude">
   <bookinfo>
     <title>xexec Manual</title>
-    <releaseinfo>Moving work between the threads of a GLib program, with bounded memory</releaseinfo>
+    <releaseinfo>
+      xexec moves work between the threads of a GLib program, with bounded memory, in C,
+      <link linkend="languages">Python, JavaScript and Vala</link>.
+    </releaseinfo>
   </bookinfo>
 
   <part id="guides">
@@ -20,10 +23,7 @@
     <xi:include href="xml/ownership.xml"/>
     <xi:include href="xml/shutdown.xml"/>
     <xi:include href="xml/migrating.xml"/>
-    <xi:include href="xml/javascript.xml"/>
-    <xi:include href="xml/vala.xml"/>
     <xi:include href="xml/limits.xml"/>
-    <xi:include href="xml/internals.xml"/>
   </part>
 
   <part id="reference">
@@ -40,10 +40,17 @@
     <xi:include href="xml/xex-version.xml"/>
   </part>
 
-  <part id="binding-reference">
-    <title>Writing a language binding</title>
+  <part id="languages">
+    <title>Other languages</title>
+    <xi:include href="xml/javascript.xml"/>
+    <xi:include href="xml/vala.xml"/>
     <xi:include href="xml/xex-binding.xml"/>
     <xi:include href="xml/xex-dispatcher.xml"/>
+  </part>
+
+  <part id="inside">
+    <title>Under the hood</title>
+    <xi:include href="xml/internals.xml"/>
   </part>
 
   <index id="api-index-full">
@@ -51,7 +58,7 @@
     <xi:include href="xml/api-index-full.xml"/>
   </index>
 
-  <!-- Since: tags link to this id. The included root has it too, so only its children are taken. -->
+  <!-- Since: tags link to this id. The included root has it too, so that is left out. -->
   <index id="api-index-1.0">
     <title>New in 1.0</title>
     <xi:include href="xml/api-index-1.0.xml" xpointer="xpointer(/*/*)"/>

@@ -37,6 +37,13 @@ class TestManual(unittest.TestCase):
                     broken.append(f'{name}: {link}')
         self.assertEqual(broken, [])
 
+    def test_no_markup_is_left_over(self):
+        """gtk-doc knows no *emphasis*, and does not link a function that starts a paragraph."""
+        left = [f'{name}: {text}'
+                for name, path in self.pages.items()
+                for text in re.findall(r'<p>xex_\w+\(\)|(?<=\s)\*\w+\*', path.read_text())]
+        self.assertEqual(left, [])
+
     def test_mentioned_symbols_exist(self):
         """gtk-doc turns a reference that it cannot resolve into plain text, so read its input."""
         known = {anchor for anchors in self.anchors.values() for anchor in anchors}
