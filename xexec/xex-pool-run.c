@@ -117,6 +117,11 @@ xex_pool_run_async (XexPool *self,
 
   func = runnable != NULL ? XEX_RUNNABLE_GET_IFACE (runnable)->run : NULL;
   status = xex_pool_vet (self, xex_check_call (func, cancellable), func, NULL);
+
+  /* A JavaScript class that names its method run(), and not vfunc_run(), leaves the slot empty. */
+  if (status == XEX_STATUS_NO_FUNCTION && runnable != NULL && self->under_gjs)
+    status = XEX_STATUS_JAVASCRIPT;
+
   if (status == XEX_STATUS_OK)
     xex_async_wait (&run->async, &self->scheduler.intake.line, xex_request_poll, &run->request);
   else

@@ -137,6 +137,17 @@ test('a runnable written in JavaScript is refused', async () => {
     assertEqual([runs, pool.submitted], [2, 0]);
 });
 
+test('so is one whose method is not a virtual function', async () => {
+    const Plain = GObject.registerClass({
+        GTypeName: 'Plain',
+        Implements: [Xex.Runnable],
+    }, class extends GObject.Object {
+        run() {}
+    });
+
+    await assertRejects(Xex.Pool.new(1, 1).run_async(new Plain(), null), ...NOT_SUPPORTED);
+});
+
 test('a subclass that inherits a native run() is accepted', async () => {
     const Derived = GObject.registerClass(class Derived extends Probe.Job {});
     const job = new Derived();
