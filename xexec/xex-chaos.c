@@ -22,12 +22,15 @@ xex_chaos (void)
     }
 
   state = state * 6364136223846793005u + 1442695040888963407u;
-  draw = state >> 56;
+  draw = state >> 52;
 
-  /* A yield opens a window on this CPU, a delay opens one for the others. */
-  if (draw < 4)
+  /* A yield opens a window on this CPU, and a delay opens one for the others. A sleep lasts long
+   * enough for them to wake a thread, or to lap a small queue. */
+  if (draw < 2)
+    g_usleep (1);
+  else if (draw < 64)
     g_thread_yield ();
-  else if (draw < 12)
-    for (volatile guint i = 0; i < draw * 16; i++)
+  else if (draw < 192)
+    for (volatile guint i = 0; i < draw; i++)
       ;
 }
