@@ -109,21 +109,38 @@ check_stats (Step *step)
                     round->hosts[EXECUTOR].queue_size);
 }
 
-static void
-wait_for_idle (Step *step)
+static gboolean
+await_idle (Step *step, gint64 timeout_us)
 {
   GCancellable *cancellable = step_draw_cancellable (step);
-  gint64 timeout_us = roll (&step->dice, 4) == 0 ? -1 : step_draw_timeout (step);
   const Ticket *last = get_last_in_pool ();
   GError *error = NULL;
 
+  if (!xex_pool_wait_idle (step->round->pool, timeout_us, cancellable, &error))
+    {
+      check_gave_up (&error, timeout_us, cancellable);
+      return FALSE;
+    }
+
+  if (last != NULL)
+    g_assert_cmpuint (last->trace, ==, peek (&last->runs) + 1);
+
+  return TRUE;
+}
+
+/* Polling catches the pool in the middle of a change, which a sleeper is never shown. */
+static void
+wait_for_idle (Step *step)
+{
   if (step->here == POOL || !step_may_block (step, POOL))
     return;
 
-  if (!xex_pool_wait_idle (step->round->pool, timeout_us, cancellable, &error))
-    check_gave_up (&error, timeout_us, cancellable);
-  else if (last != NULL)
-    g_assert_cmpuint (last->trace, ==, peek (&last->runs) + 1);
+  step_post (step);
+  for (guint n_polls = roll (&step->dice, 32); n_polls > 0; n_polls--)
+    if (await_idle (step, 0))
+      return;
+
+  await_idle (step, roll (&step->dice, 4) == 0 ? -1 : step_draw_timeout (step));
 }
 
 /* Nobody waits while holding it. */
@@ -141,6 +158,17 @@ take_lock (Step *step)
   xex_lock_release (&round->lock);
 
   tally (&round->n_locks_taken, 1);
+}
+
+static void
+wait_for_executor (Round *round)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (xex_owner_executor_wait (round->executor, NULL, &error))
+    g_assert_cmpuint (round->n_running_on_owner, ==, 0);
+  else
+    g_assert_error (error, XEX_ERROR, XEX_ERROR_NOT_RUNNING);
 }
 
 static void
@@ -162,6 +190,9 @@ close_host (Step *step, Place place)
     xex_pool_close (round->pool);
 
   atomic_store (&host->closed, TRUE);
+
+  if (place == EXECUTOR && step->here == OUTSIDE)
+    wait_for_executor (round);
 }
 
 gboolean
@@ -174,7 +205,7 @@ step_take (Round *round, Place here, guint depth)
   } kinds[] = {
     { 12, step_post },       { 4, step_offer },        { 12, step_submit },  { 2, step_run_sync },
     { 2, step_admit_async }, { 1, step_call_in_bulk }, { 1, cancel_calls },  { 2, cancel_stray },
-    { 1, cancel_pending },   { 1, check_stats },       { 1, wait_for_idle }, { 1, take_lock },
+    { 1, cancel_pending },   { 1, check_stats },       { 3, wait_for_idle }, { 1, take_lock },
   };
   Step step = { round, here, depth, tally (&round->next_step, 1) };
   guint total = 0, kind = 0;

@@ -97,6 +97,7 @@ struct Round
   /* Only the executor's jobs use these, so the hand-over between pumps is all that guards them. */
   const Ticket *last_from[MAX_THREADS];
   const Ticket *last_on_owner;
+  guint n_running_on_owner;
 
   XexLock lock;
   guint n_locked; /* guarded by it */

@@ -10,7 +10,7 @@
 #include "stress.h"
 
 /* Rounds are short and many: a lost wake-up only shows when no later call makes up for it. */
-#define N_ROUNDS TEST_SCALE (100, 25)
+#define N_ROUNDS TEST_SCALE (150, 60)
 #define MAX_STEPS 400
 
 typedef enum

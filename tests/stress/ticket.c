@@ -65,6 +65,8 @@ ticket_run (gpointer ticket, GError **error)
   g_assert_cmpuint (tally (&self->runs, 1), ==, 0);
   g_assert_cmpuint (peek (&self->destroys), ==, 0);
   check_turn (self);
+  if (self->place == EXECUTOR)
+    self->round->n_running_on_owner++;
 
   if (self->depth < MAX_DEPTH && roll (&self->dice, 3) == 0)
     for (guint n = roll (&self->dice, 3) + 1; n > 0; n--)
@@ -72,6 +74,8 @@ ticket_run (gpointer ticket, GError **error)
   else if (roll (&self->dice, 8) == 0)
     g_thread_yield ();
 
+  if (self->place == EXECUTOR)
+    self->round->n_running_on_owner--;
   self->trace++;
   if (self->fails)
     g_set_error_literal (error, TEST_ERROR, 0, "as planned");
