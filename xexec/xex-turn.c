@@ -37,7 +37,7 @@ static void
 wait_for_lull (void)
 {
   gint64 deadline = xex_platform_get_time () + MAX_WAIT_NS;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&turn.watcher);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&turn.watcher);
   gint64 now = xex_platform_get_time (), changed = now;
   guint run = xex_atomic_load (&turn.run, relaxed);
 
