@@ -76,6 +76,7 @@ describe (XexIntake *intake)
   g_autofree char *name = NULL;
 
   if (scheduler->name == NULL)
+    /* Translators: it ends a phrase such as “room in %s”. */
     return g_strdup (_("an unnamed pool"));
 
   name = g_utf8_make_valid (scheduler->name, -1);

@@ -278,6 +278,7 @@ describe (gpointer data)
   g_autofree char *host = NULL;
 
   if (xex_task_is_settled (task))
+    /* Translators: what a thread waits for. */
     return g_strdup (_("a job"));
 
   host = task->intake->klass->describe (task->intake);
