@@ -140,7 +140,8 @@ step_offer (Step *step)
 {
   Round *round = step->round;
   Attempt attempt = begin_any (step);
-  guint n_jobs = roll (&step->dice, round->hosts[attempt.place].queue_size + 1) + 1;
+  guint too_many = round->hosts[attempt.place].queue_size + 1;
+  guint n_jobs = roll (&step->dice, MIN (too_many, MAX_BATCH)) + 1;
   XexJob jobs[MAX_BATCH] = { 0 };
   gboolean accepted;
 

@@ -10,8 +10,13 @@
 #include "stress.h"
 
 /* Rounds are short and many: a lost wake-up only shows when no later call makes up for it. */
-#define N_ROUNDS TEST_SCALE (150, 60)
+#define N_ROUNDS TEST_SCALE (100, 40)
 #define MAX_STEPS 400
+#define MAX_QUEUE_SIZE 5
+
+/* A few are longer, with larger queues, for what the library only does once in so many jobs. */
+#define LARGE_ROUND_ODDS 16
+#define LARGE_ROUND_FACTOR 12
 
 typedef enum
 {
@@ -95,13 +100,14 @@ own (gpointer data, GError **error)
 static guint
 draw_up_to (guint max)
 {
-  return g_test_rand_int_range (1, (gint32) max + 1);
+  return test_draw (max) + 1;
 }
 
 static void
 set_up (Run *run, const Variant *variant)
 {
   Round *round = &run->round;
+  guint factor = test_draw (LARGE_ROUND_ODDS) == 0 ? LARGE_ROUND_FACTOR : 1;
   GError *error = NULL;
 
   run->pump = variant->pump;
@@ -110,7 +116,7 @@ set_up (Run *run, const Variant *variant)
   round->seed = (guint64) g_test_rand_int () << 32;
   round->patient = g_test_rand_bit () ? POOL : EXECUTOR;
   round->cancels_pending = g_test_rand_bit ();
-  round->n_steps = draw_up_to (MAX_STEPS);
+  round->n_steps = draw_up_to (MAX_STEPS * factor);
   round->tickets = g_new0 (Ticket, round->n_steps * MAX_BATCH);
   round->cancellables = g_ptr_array_new_with_free_func (g_object_unref);
   for (guint i = 0; i < round->n_steps; i += STEPS_PER_CANCELLABLE)
@@ -119,7 +125,7 @@ set_up (Run *run, const Variant *variant)
   /* Two rounds in three close it in their last quarter. */
   for (Host *host = round->hosts; host < round->hosts + G_N_ELEMENTS (round->hosts); host++)
     {
-      host->queue_size = draw_up_to (MAX_QUEUE_SIZE);
+      host->queue_size = draw_up_to (MAX_QUEUE_SIZE * factor);
       host->closing_step = round->n_steps * (600 + draw_up_to (300)) / 800;
       host->ends_abruptly = g_test_rand_bit ();
     }
