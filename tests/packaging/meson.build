@@ -6,11 +6,13 @@ if sanitizers != 'none' or get_option('chaos') or meson.is_cross_build()
   subdir_done()
 endif
 
+shared = get_option('default_library') != 'static'
+
 # The programs that each test_NAME.py runs, and whether this build is one that it applies to.
 packaging_tests = {
-  'api': [['nm', 'readelf'], get_option('default_library') != 'static'],
+  'api': [['nm', 'readelf'], shared],
   'catalogues': [['xgettext', 'msgcmp'], build_translations],
-  'installed_tests': [['gnome-desktop-testing-runner'], install_tests],
+  'installed_tests': [['gnome-desktop-testing-runner', 'readelf'], install_tests and shared],
   'listings': [['gjs', 'valac'], build_python and build_vapi],
   'manual': [[], build_docs],
   'minimal': [[], true],
@@ -40,7 +42,7 @@ foreach name, needs : packaging_tests
   endforeach
 
   if runnable
-    test(name, python,
+    test(name, build_python ? python : find_program('python3'),
       args: ['-m', 'unittest', '--verbose', 'test_' + name],
       depends: prerequisites.get(name, libxexec),
       env: packaging_env,

@@ -3,6 +3,7 @@
 
 """Follows a release: the tarball, its installation, and programs in each language that use it."""
 
+import gettext
 import shutil
 import sys
 
@@ -96,11 +97,12 @@ class TestRelease(ScratchTestCase):
                 **self.prefix.env, 'LANGUAGE': language, 'LC_ALL': 'de_DE.UTF-8',
                 'LOCPATH': str(self.scratch)})
 
-        english = message('en', '--use-locale')
-        self.assertRegex(english, r'^executor: \w')
+        english = 'the queue size must be positive'
         for language in listed_in(SOURCE_DIR / 'po/LINGUAS'):
             with self.subTest(language):
-                translated = message(language, '--use-locale')
-                self.assertRegex(translated, r'^executor: \w')
+                catalogue = gettext.translation('xexec', self.prefix.path / 'share/locale',
+                                                [language])
+                translated = catalogue.gettext(english)
                 self.assertNotEqual(translated, english)
-                self.assertEqual(message(language), english)
+                self.assertEqual(message(language, '--use-locale'), f'executor: {translated}\n')
+                self.assertEqual(message(language), f'executor: {english}\n')

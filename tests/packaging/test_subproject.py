@@ -23,7 +23,7 @@ class TestSubproject(ScratchTestCase):
         # With the features left on auto, as in most applications.
         run('meson', 'setup', *QUICK_BUILD, '-Dauto_features=auto', '--force-fallback-for=xexec',
             build, application)
-        run('meson', 'compile', '-C', build, 'greet')
+        run('meson', 'compile', '-C', build)
         self.assertEqual(run(build / 'greet'), GREETING)
 
         # The application's developers did not ask for our tests or examples.
