@@ -43,6 +43,8 @@ struct _XexDispatcher
   XexDiscardFunc discard;
   gpointer discard_data;
   GDestroyNotify discard_destroy;
+
+  GObject *home; /* which owns a reference, and clears this when it is finalized */
 };
 
 G_DEFINE_BOXED_TYPE (XexDispatcher, xex_dispatcher, xex_dispatcher_ref, xex_dispatcher_unref)
@@ -283,6 +285,53 @@ xex_dispatcher_try_post (XexDispatcher *self, GObject *target, guint64 token, GE
   g_return_val_if_fail (self != NULL && is_target (target), FALSE);
 
   return go_back (POST (try_post, target, run_job, job_new (self, target, token), job_free, error));
+}
+
+static void
+leave_home (gpointer data)
+{
+  g_autoptr (XexDispatcher) self = data;
+
+  self->home = NULL;
+}
+
+/**
+ * xex_dispatcher_set_home:
+ * @self: a dispatcher that has no home
+ * @target: an #XexOwnerExecutor or an #XexPool, which is not kept alive
+ *
+ * Chooses the target of xex_dispatcher_try_post_home(). It keeps @self alive until it is finalized
+ * or becomes the home of another dispatcher.
+ *
+ * Since: 1.0
+ */
+void
+xex_dispatcher_set_home (XexDispatcher *self, GObject *target)
+{
+  g_return_if_fail (self != NULL && self->home == NULL && is_target (target));
+
+  self->home = target;
+  g_object_set_data_full (target, "xex-dispatcher", xex_dispatcher_ref (self), leave_home);
+}
+
+/**
+ * xex_dispatcher_try_post_home:
+ * @self: a dispatcher, to whose home the caller has a reference
+ * @token: stands for the job
+ * @error: return location for an error
+ *
+ * xex_dispatcher_try_post() with one argument less, which saves an interpreter a third of the call.
+ *
+ * Returns: whether the job was accepted
+ *
+ * Since: 1.0
+ */
+gboolean
+xex_dispatcher_try_post_home (XexDispatcher *self, guint64 token, GError **error)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return xex_dispatcher_try_post (self, self->home, token, error);
 }
 
 /**

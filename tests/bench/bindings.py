@@ -36,7 +36,10 @@ class Tally:
     def __init__(self) -> None:
         self.count = 0
 
-    def add(self, *_: object) -> None:
+    def add(self) -> None:
+        self.count += 1
+
+    def add_future(self, future: object) -> None:
         self.count += 1
 
     def iterate_until(self, count: int) -> int:
@@ -215,12 +218,13 @@ def deliver(submit: Callable[[Tally], object], n: int) -> int:
 
 def deliver_by_on_done(pool: Any, n: int) -> int:
     with attached() as executor:
-        return deliver(lambda tally: pool.submit(identity, 0).on_done(executor, tally.add), n)
+        return deliver(lambda tally: pool.submit(identity, 0).on_done(executor, tally.add_future),
+                       n)
 
 
 def deliver_by_idle_add(pool: Any, n: int) -> int:
     return deliver(lambda tally: pool.submit(identity, 0).add_done_callback(
-        functools.partial(GLib.idle_add, tally.add)), n)
+        functools.partial(GLib.idle_add, tally.add_future)), n)
 
 
 def await_each(start: Callable[[int], Any], n: int) -> int:

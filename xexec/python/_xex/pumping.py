@@ -111,29 +111,27 @@ def _end_pump(interruption: BaseException, in_job: bool) -> None:
 def _run_jobs(get_runner: weakref.ref[Runner]) -> Generator[bool, int, None]:
     """jobs.run() as a generator that is sent the tokens: the signals module says why.
 
-    A handler can raise at a call, a backward jump or a resumption. All of those must be inside the
-    outer `try`, and `started` and `func` must be true at each.
+    A handler can raise at a resumption, a call or a backward jump, and all of those must be inside
+    the outer `try`. `started` says whether the library's last token has been received.
     """
-    table = jobs.table
-    func: Any = None
-    interruption = None
+    take = jobs.table.pop
+    token = interruption = None
     started = False
 
     while True:
         try:
             if interruption is not None:
-                _end_pump(interruption, in_job=func is not None)
-                func = args = outcome = value = interruption = None
+                _end_pump(interruption, in_job=token is not None)
+                token = func = args = outcome = value = interruption = None
 
             while True:
                 answer, started = started, False
                 token = yield answer
-                func, args, outcome = table[token]
-                del table[token]
                 started = True
+                func, args, outcome = take(token)
                 try:
                     value = func(*args)
-                    if type(value) is CoroutineType:
+                    if value is not None and type(value) is CoroutineType:
                         jobs.refuse_coroutine(func, value)
                     if outcome is not None:
                         outcome.value = value
@@ -141,7 +139,7 @@ def _run_jobs(get_runner: weakref.ref[Runner]) -> Generator[bool, int, None]:
                     if isinstance(exception, KeyboardInterrupt) and signals.on_main_thread():
                         raise
                     _fail(exception, outcome, get_runner())
-                func = args = outcome = value = None
+                token = func = args = outcome = value = None
         except GeneratorExit:
             return
         except BaseException as exception:

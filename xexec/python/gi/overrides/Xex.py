@@ -4,6 +4,7 @@
 """Makes the xexec library behave as Python programmers expect. The manual has the guide."""
 
 import functools
+import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -24,12 +25,13 @@ T = TypeVar('T')
 # Looking a name up in a gi.repository module takes as long as a post.
 _Cancellable = Gio.Cancellable
 _Dispatcher = native.Dispatcher
-_try_post = _Dispatcher.try_post
+_try_post = _Dispatcher.try_post_home
 _post_with_context = _Dispatcher.post_with_context
 _submit = _Dispatcher.submit
 _get_value = native.Future.get_value
 
-_pool_dispatcher = jobs.new_dispatcher(jobs.run)
+# From Python 3.12 on, several threads can be computing one cached_property.
+_homing = threading.RLock()
 
 # Enough to keep the workers of Pool.map() busy while its consumer is not.
 _WINDOW_PER_THREAD = 16
@@ -105,7 +107,17 @@ def _with_future(call: Function, target: '_Target', func: Function, args: tuple[
 class _Target:
     """What an executor and a pool have in common."""
 
-    _dispatcher: Any
+    def _new_dispatcher(self) -> Any:
+        raise NotImplementedError
+
+    @functools.cached_property
+    def _dispatcher(self) -> Any:
+        # Not made in __init__(), which an object from new() or from C never runs.
+        new = self._new_dispatcher()
+        with _homing:
+            if '_dispatcher' not in self.__dict__:
+                new.set_home(self)
+            return self.__dict__.setdefault('_dispatcher', new)
 
     def try_post(self, func: Function, /, *args: object) -> bool:
         """Queues func(*args) if there is room now."""
@@ -113,7 +125,7 @@ class _Target:
         if getattr(func, '__code__', SUSPECT).co_flags & ASYNC:
             jobs.vet(func)
         table[token := next(tokens)] = func, args, None
-        return _try_post(self._dispatcher, self, token)
+        return _try_post(self._dispatcher, token)
 
     def post_with_context(self, first: Gio.Cancellable | Function | None, /, *args: object) -> bool:
         """post_with_context([cancellable,] func, *args) queues the job, waiting for room."""
@@ -138,8 +150,7 @@ class OwnerExecutor(_Target, native.OwnerExecutor):
     def _runner(self) -> pumping.Runner:
         return self.__dict__.setdefault('_runner', pumping.Runner(self))
 
-    @functools.cached_property
-    def _dispatcher(self) -> Any:
+    def _new_dispatcher(self) -> Any:
         return self._runner.dispatcher
 
     def post_async(self, func: Function, /, *args: object,
@@ -195,11 +206,9 @@ class Pool(_Target, native.Pool):
     def _adopt(self) -> None:
         workers.adopt(self, f'{self.get_name() or "xexec"}-', workers.Exit.AFTER_THREADS)
 
-    @functools.cached_property
-    def _dispatcher(self) -> Any:
-        # Not in __init__(), which a pool made by Pool.new() or in C never runs.
+    def _new_dispatcher(self) -> Any:
         self._adopt()
-        return _pool_dispatcher
+        return jobs.new_dispatcher(jobs.run)
 
     def __enter__(self) -> 'Pool':
         return self
