@@ -40,7 +40,8 @@ int
 main (void)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (XexOwnerExecutor) ui = xex_owner_executor_new (8, &error);
+  g_autoptr (XexOwnerExecutor) ui =
+      g_initable_new (XEX_TYPE_OWNER_EXECUTOR, NULL, &error, "name", "ui", NULL);
   g_autoptr (XexPool) pool = NULL;
 
   setlocale (LC_ALL, "");

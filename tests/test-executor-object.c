@@ -319,6 +319,19 @@ test_last_reference_dies_in_job (TestFixture *f)
   g_assert_cmpuint (test_ledger_count_destroys (f->ledger), ==, 3);
 }
 
+static void
+test_name (void)
+{
+  g_autoptr (XexOwnerExecutor) unnamed = xex_owner_executor_new (1, NULL);
+  g_autoptr (XexOwnerExecutor) named = g_object_new (XEX_TYPE_OWNER_EXECUTOR, "name", "ui", NULL);
+  g_autofree char *name = NULL;
+
+  g_object_get (named, "name", &name, NULL);
+  g_assert_cmpstr (name, ==, "ui");
+  g_assert_cmpstr (xex_owner_executor_get_name (named), ==, "ui");
+  g_assert_null (xex_owner_executor_get_name (unnamed));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -326,6 +339,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/executor/object/type", test_type);
   g_test_add_func ("/executor/object/defaults", test_defaults);
+  g_test_add_func ("/executor/object/name", test_name);
   test_add ("/executor/object/bad-sizes", test_bad_sizes);
   test_add ("/executor/object/plain-new", test_plain_new, .capacities = TRUE);
   test_add ("/executor/object/failed-construction", test_failed_construction_frees_jobs,

@@ -46,6 +46,7 @@ private_sources = files(
   'xex-budget.c',
   'xex-census.c',
   'xex-cost.c',
+  'xex-courier.c',
   'xex-cpu.c',
   'xex-discard.c',
   'xex-idle.c',

@@ -4,10 +4,11 @@
 
 #pragma once
 
+#include "xexec/xex-courier-private.h"
 #include "xexec/xex-wait-list-private.h"
 
-/* An async call: a waiter with no thread behind it. It always ends in an idle callback on the
- * caller's context, where it also lets go of everything that it holds for the caller. */
+/* An async call: a waiter with no thread behind it. It always ends in a callback on the caller's
+ * context, where it also lets go of everything that it holds for the caller. */
 
 typedef struct XexAsync XexAsync;
 
@@ -29,12 +30,13 @@ struct XexAsync
 {
   const XexAsyncClass *klass;
   GTask *task;
+  XexCourier *courier;
   gulong cancel_handler;
   XexWaiter waiter;
 
   /* Written by whoever completes it. */
   XexStatus status;
-  GSource *completion;
+  XexParcel parcel;
 
   /* Keeps a cancel handler, which may outlive the call, away from a list that is gone. */
   GMutex lock;

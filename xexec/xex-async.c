@@ -30,6 +30,7 @@ xex_async_new (const XexAsyncClass *klass,
 
   async->klass = klass;
   async->task = g_task_new (source_object, cancellable, callback, user_data);
+  async->courier = xex_courier_book (g_task_get_context (async->task));
   g_task_set_source_tag (async->task, source_tag);
 
   /* A job that was accepted, or has run, must not be reported as cancelled. */
@@ -38,10 +39,10 @@ xex_async_new (const XexAsyncClass *klass,
   return async;
 }
 
-static gboolean
-on_complete (gpointer data)
+static void
+on_complete (XexParcel *parcel)
 {
-  XexAsync *async = data;
+  XexAsync *async = XEX_CONTAINER_OF (parcel, XexAsync, parcel);
   g_autoptr (GTask) task = async->task;
   GError *error = NULL;
   XexWaitList *list;
@@ -51,7 +52,7 @@ on_complete (gpointer data)
   list = g_steal_pointer (&async->list);
   g_mutex_unlock (&async->lock);
 
-  /* Taking the two locks waits for the thread that completed it to be done with the context. */
+  /* Taking the two locks waits for the thread that completed it to be done with the list. */
   if (list != NULL)
     xex_wait_list_remove (list, &async->waiter);
   if (async->cancel_handler != 0)
@@ -63,23 +64,15 @@ on_complete (gpointer data)
   else
     g_task_return_error (task, error);
 
-  g_source_unref (async->completion);
   async_release (async, NULL);
-
-  return G_SOURCE_REMOVE;
 }
 
 void
 xex_async_complete (XexAsync *async, XexStatus status)
 {
-  GSource *completion = g_idle_source_new ();
-
   async->status = status;
-  async->completion = completion;
-  g_source_set_static_name (completion, "[xexec] async completion");
-  g_source_set_priority (completion, G_PRIORITY_DEFAULT);
-  g_source_set_callback (completion, on_complete, async, NULL);
-  g_source_attach (completion, g_task_get_context (async->task));
+  async->parcel.open = on_complete;
+  xex_courier_send (async->courier, &async->parcel);
 }
 
 static void

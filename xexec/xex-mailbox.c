@@ -138,9 +138,17 @@ collect (XexMailbox *mailbox)
 
   for (XexCallback *newer = xex_atomic_swap (&mailbox->inbox, NULL); newer != NULL; newer = next)
     {
-      xex_task_prefetch (newer->waiter.data);
-      g_queue_unlink (&mailbox->registered, &newer->link);
+      /* The workers had these lines last. */
       next = newer->next;
+      if (next != NULL)
+        {
+          xex_platform_prefetch_to_write (&next->next);
+          xex_platform_prefetch_to_write (&next->link.prev);
+          xex_platform_prefetch_to_write (next);
+        }
+      xex_task_prefetch (newer->waiter.data);
+
+      g_queue_unlink (&mailbox->registered, &newer->link);
       newer->next = oldest;
       oldest = newer;
     }

@@ -24,6 +24,7 @@ struct _XexOwnerExecutor
 
   /* Constant once constructed. One that failed is closed and terminal. */
   guint queue_size;
+  char *name;
   GError *construct_error;
   XexIntake intake;
 

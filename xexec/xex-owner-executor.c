@@ -54,6 +54,7 @@
 enum
 {
   PROP_QUEUE_SIZE = 1,
+  PROP_NAME,
   PROP_ERROR_POLICY,
   PROP_DISPATCH_BUDGET,
   PROP_PENDING,
@@ -116,8 +117,16 @@ xex_owner_executor_announce (XexOwnerExecutor *self, gboolean took_jobs)
 static char *
 describe (XexIntake *intake)
 {
-  /* Translators: %p is an address. */
-  return g_strdup_printf (_("executor %p"), XEX_CONTAINER_OF (intake, XexOwnerExecutor, intake));
+  XexOwnerExecutor *self = XEX_CONTAINER_OF (intake, XexOwnerExecutor, intake);
+  g_autofree char *name = NULL;
+
+  if (self->name == NULL)
+    /* Translators: %p is an address. */
+    return g_strdup_printf (_("executor %p"), self);
+
+  name = g_utf8_make_valid (self->name, -1);
+
+  return g_strdup_printf (_("executor “%s”"), name);
 }
 
 static XexSlot *
@@ -185,6 +194,7 @@ xex_owner_executor_finalize (GObject *object)
   g_mutex_clear (&self->sources_lock);
   g_mutex_clear (&self->abort_lock);
   g_free (self->queue.slots);
+  g_free (self->name);
 
   G_OBJECT_CLASS (xex_owner_executor_parent_class)->finalize (object);
 }
@@ -198,6 +208,9 @@ xex_owner_executor_get_property (GObject *object, guint id, GValue *value, GPara
     {
     case PROP_QUEUE_SIZE:
       g_value_set_uint (value, self->queue_size);
+      break;
+    case PROP_NAME:
+      g_value_set_string (value, self->name);
       break;
     case PROP_ERROR_POLICY:
       g_value_set_enum (value, xex_owner_executor_get_error_policy (self));
@@ -225,6 +238,9 @@ xex_owner_executor_set_property (GObject *object, guint id, const GValue *value,
     {
     case PROP_QUEUE_SIZE:
       self->queue_size = g_value_get_uint (value);
+      break;
+    case PROP_NAME:
+      self->name = g_value_dup_string (value);
       break;
     case PROP_ERROR_POLICY:
       xex_owner_executor_set_error_policy (self, g_value_get_enum (value));
@@ -258,6 +274,16 @@ xex_owner_executor_class_init (XexOwnerExecutorClass *klass)
   properties[PROP_QUEUE_SIZE] =
       g_param_spec_uint ("queue-size", NULL, NULL, 0, G_MAXUINT, DEFAULT_QUEUE_SIZE,
                          flags | G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY);
+
+  /**
+   * XexOwnerExecutor:name:
+   *
+   * Names the executor in a deadlock's message, which otherwise gives its address.
+   *
+   * Since: 1.0
+   */
+  properties[PROP_NAME] = g_param_spec_string ("name", NULL, NULL, NULL,
+                                               flags | G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY);
 
   /**
    * XexOwnerExecutor:error-policy:
@@ -375,6 +401,24 @@ xex_owner_executor_get_queue_size (XexOwnerExecutor *self)
   g_return_val_if_fail (XEX_IS_OWNER_EXECUTOR (self), 0);
 
   return self->queue_size;
+}
+
+/**
+ * xex_owner_executor_get_name:
+ * @self: an executor
+ *
+ * Gets #XexOwnerExecutor:name.
+ *
+ * Returns: (nullable): the name
+ *
+ * Since: 1.0
+ */
+const char *
+xex_owner_executor_get_name (XexOwnerExecutor *self)
+{
+  g_return_val_if_fail (XEX_IS_OWNER_EXECUTOR (self), NULL);
+
+  return self->name;
 }
 
 /**

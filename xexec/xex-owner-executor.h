@@ -38,6 +38,8 @@ XexOwnerExecutor *xex_owner_executor_new (guint queue_size, GError **error);
 XEX_AVAILABLE_IN_1_0
 guint xex_owner_executor_get_queue_size (XexOwnerExecutor *self);
 XEX_AVAILABLE_IN_1_0
+const char *xex_owner_executor_get_name (XexOwnerExecutor *self);
+XEX_AVAILABLE_IN_1_0
 XexErrorPolicy xex_owner_executor_get_error_policy (XexOwnerExecutor *self);
 XEX_AVAILABLE_IN_1_0
 void xex_owner_executor_set_error_policy (XexOwnerExecutor *self, XexErrorPolicy policy);

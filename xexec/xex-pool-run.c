@@ -70,9 +70,6 @@ finish_run (XexAsync *async, XexStatus status, GError **error)
       return status == XEX_STATUS_REPORTED ? xex_pool_check_usable (self, error) : status;
     }
 
-  /* Waits for the thread that completed the call to be done with the context. */
-  xex_wait_list_remove (&future->waiters, &run->job_waiter);
-
   /* With nobody to tell, a failure is left for the future to log. */
   return run->has_callback ? xex_task_read_outcome (future, error) : XEX_STATUS_OK;
 }

@@ -238,28 +238,40 @@ xex_queue_push (XexQueue *queue, const XexJob *jobs, guint n_jobs, XexPosition *
   return xex_queue_push_full (queue, jobs, n_jobs, first, TRUE);
 }
 
+/* Whether the job at @head, which was read with acquire, is there and the head is not frozen. */
+static inline gboolean
+xex_queue_is_written (XexQueue *queue, XexPosition head)
+{
+  return xex_atomic_load (&xex_queue_get_slot (queue, head)->stamp, acquire) == head + 1;
+}
+
+/* Takes that job, unless another thread is quicker. */
+XEX_ALWAYS_INLINE gboolean
+xex_queue_take_at_head (XexQueue *queue, XexPosition head, XexJob *job)
+{
+  XexPosition next = xex_queue_advance (queue, head, 1);
+
+  xex_slot_read (xex_queue_get_slot (queue, head), job);
+
+  return xex_atomic_cas (&queue->head, &head, next);
+}
+
 /* Never waits, so it also fails while the head is frozen or its job is being written. */
 XEX_ALWAYS_INLINE gboolean
 xex_queue_take_oldest (XexQueue *queue, XexJob *job)
 {
-  /* Pairs with the release that thaws the head, after jobs have been moved. */
-  XexPosition head = xex_atomic_load (&queue->head, acquire);
-
   for (;;)
     {
-      XexSlot *slot = xex_queue_get_slot (queue, head);
-      XexPosition seen = head;
+      /* Pairs with the release that thaws the head, after jobs have been moved. */
+      XexPosition head = xex_atomic_load (&queue->head, acquire);
 
-      if (G_LIKELY (xex_atomic_load (&slot->stamp, acquire) == head + 1))
+      if (G_LIKELY (xex_queue_is_written (queue, head)))
         {
-          xex_slot_read (slot, job);
-          if (G_LIKELY (xex_atomic_cas (&queue->head, &head, xex_queue_advance (queue, seen, 1))))
+          if (G_LIKELY (xex_queue_take_at_head (queue, head, job)))
             return TRUE;
-
           xex_give_way ();
-          head = xex_atomic_load (&queue->head, acquire);
         }
-      else if ((head = xex_atomic_load (&queue->head, acquire)) == seen)
+      else if (xex_atomic_load (&queue->head, relaxed) == head)
         return FALSE;
     }
 }

@@ -168,8 +168,8 @@ remove_from_head_frozen (XexQueue *queue, XexPosition position, XexPosition head
   return xex_queue_advance (queue, head, 1);
 }
 
-gboolean
-xex_queue_take_newest (XexQueue *queue, XexPosition floor, XexPosition *top, XexJob *job)
+static inline gboolean
+freeze_and_take_newest (XexQueue *queue, XexPosition floor, XexPosition *top, XexJob *job)
 {
   XexPosition head = freeze (queue), new_head = head;
   XexPosition tail = xex_atomic_load (&queue->tail, seq_cst);
@@ -188,6 +188,22 @@ xex_queue_take_newest (XexQueue *queue, XexPosition floor, XexPosition *top, Xex
   thaw (queue, head, new_head);
 
   return found;
+}
+
+gboolean
+xex_queue_take_newest (XexQueue *queue, XexPosition floor, XexPosition *top, XexJob *job)
+{
+  XexPosition head = xex_atomic_load (&queue->head, acquire);
+
+  /* If it is also the oldest, one step will do. */
+  if (xex_queue_advance (queue, head, 1) == *top && head >= floor &&
+      xex_queue_is_written (queue, head) && xex_queue_take_at_head (queue, head, job))
+    {
+      *top = head;
+      return TRUE;
+    }
+
+  return freeze_and_take_newest (queue, floor, top, job);
 }
 
 static gboolean

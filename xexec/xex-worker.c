@@ -188,12 +188,14 @@ needs_wrapping (XexWorker *worker)
   return !worker->wrapped && xex_atomic_load (&worker->scheduler->has_wrapper, seq_cst);
 }
 
-/* From the end of one search until nothing is left. Gives whether it ran several jobs. */
+/* From the end of one search until nothing is left. Gives whether to keep off the queues for a
+ * moment: it has caught up with a stream of jobs, or lost a race for one. */
 static gboolean
 work (XexWorker *worker)
 {
   XexScheduler *scheduler = worker->scheduler;
   guint64 n_jobs = 0;
+  gboolean helped = FALSE;
   XexJob job;
 
   /* The check is for a job that forked, and has returned in the child. */
@@ -205,10 +207,12 @@ work (XexWorker *worker)
           pass_on_search (scheduler);
         run_job (worker, &job);
       }
-    else if (!help_bulk_call (worker))
+    else if (help_bulk_call (worker))
+      helped = TRUE;
+    else
       break;
 
-  return n_jobs > 1;
+  return n_jobs > 1 || (n_jobs == 0 && !helped);
 }
 
 void
@@ -218,7 +222,7 @@ xex_worker_serve (XexWorker *worker)
 
   while (!worker->dismissed)
     {
-      gboolean streaming, may_spin;
+      gboolean stand_back, may_spin;
 
       if (G_UNLIKELY (needs_wrapping (worker)))
         {
@@ -230,7 +234,7 @@ xex_worker_serve (XexWorker *worker)
       xex_idle_end_search (&scheduler->idle);
       xex_wait_list_update (&scheduler->watchers);
 
-      streaming = work (worker);
+      stand_back = work (worker);
       if (G_UNLIKELY (xex_scheduler_is_inherited (scheduler)))
         {
           worker->dismissed = TRUE;
@@ -239,7 +243,7 @@ xex_worker_serve (XexWorker *worker)
 
       may_spin = xex_idle_begin_search (&scheduler->idle);
       xex_scheduler_review (scheduler);
-      worker->dismissed = !seek (worker, may_spin, streaming ? scheduler->intake.gap_ns : 0);
+      worker->dismissed = !seek (worker, may_spin, stand_back ? scheduler->intake.gap_ns : 0);
     }
 }
 
