@@ -174,6 +174,7 @@ if build_gir
 endif
 
 if build_vapi
+  # Parent projects ask for this variable by name.
   xexec_vapi = gnome.generate_vapi('xexec',
     sources: xexec_gir[0],
     packages: 'gio-2.0',

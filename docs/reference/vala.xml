@@ -60,4 +60,14 @@ no such thing
     <listitem><para>The offers, xex_pool_map(), xex_pool_reduce_tree(), pointer results, #XexLock,
       the scope and the guard are not in the vapi.</para></listitem>
   </itemizedlist>
+
+  <para>
+    Where xexec may come from <link linkend="compiling">a wrap</link>, also ask it for its vapi:
+  </para>
+  <programlisting language="meson" role="tests/packaging/consumers/meson.build"><![CDATA[
+xexec_deps = [dependency('xexec')]
+if xexec_deps[0].type_name() == 'internal'
+  xexec_deps += subproject('xexec').get_variable('xexec_vapi')
+endif
+]]></programlisting>
 </chapter>

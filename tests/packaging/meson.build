@@ -20,7 +20,7 @@ packaging_tests = {
     ['git', 'xz', 'c++', 'gjs', 'valac', 'localedef', 'readelf'],
     build_python and build_vapi and build_translations,
   ],
-  'subproject': [['git'], true],
+  'subproject': [['git', 'valac'], build_vapi],
 }
 
 # What a test reads from this build, if that is more than the library.

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # SPDX-FileCopyrightText: 2027 The xexec authors
 
-"""Builds an application that gets xexec through a wrap."""
+"""Builds an application, in C and in Vala, that gets xexec through a wrap."""
 
 import shutil
 
@@ -17,7 +17,7 @@ class TestSubproject(ScratchTestCase):
         (application / 'subprojects').mkdir(parents=True)
         (application / 'subprojects/xexec.wrap').write_text(
             (CONSUMERS / 'xexec.wrap').read_text().replace('REPOSITORY', repository.as_uri()))
-        for name in ('meson.build', 'greet.c'):
+        for name in ('meson.build', 'greet.c', 'greet.vala'):
             shutil.copy(CONSUMERS / name, application)
 
         # With the features left on auto, as in most applications.
@@ -25,6 +25,7 @@ class TestSubproject(ScratchTestCase):
             build, application)
         run('meson', 'compile', '-C', build)
         self.assertEqual(run(build / 'greet'), GREETING)
+        self.assertEqual(run(build / 'greet-vala'), GREETING)
 
         # The application's developers did not ask for our tests or examples.
         self.assertEqual(run('meson', 'introspect', '--tests', build).strip(), '[]')
