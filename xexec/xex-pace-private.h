@@ -28,6 +28,10 @@ typedef struct
 guint xex_pace_begin_wait (XexPace *pace, XexQueue *queue);
 void xex_pace_end_wait (XexPace *pace);
 
+/* So many jobs were taken from queues like @queue while this thread waited. If that is a lot, a
+ * time slice that it lost went to threads that kept them going, and did no harm. */
+void xex_pace_note_progress (XexQueue *queue, guint64 n_taken);
+
 static inline gboolean
 xex_pace_is_crowded (XexQueue *queue, guint64 room)
 {

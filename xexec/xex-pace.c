@@ -51,8 +51,12 @@ xex_pace_end_wait (XexPace *pace)
   xex_thread.nap_ns =
       job_ns > MAX_NAP_NS / 2 ? 0 : MIN (job_ns * (pace->queue->capacity / 4), most);
   xex_thread.paced_at = now;
+  xex_pace_note_progress (pace->queue, n_taken);
+}
 
-  /* If it lost a time slice, that went to other posters, who kept the queue going. */
-  if (n_taken > BUSY_LAPS * (guint64) pace->queue->capacity)
+void
+xex_pace_note_progress (XexQueue *queue, guint64 n_taken)
+{
+  if (n_taken > BUSY_LAPS * (guint64) queue->capacity)
     xex_spin_allow_yielding ();
 }

@@ -23,7 +23,7 @@
  * where a sleeper would have got it back at once. Yielding is then banned, for longer if it recurs.
  */
 #define LOST_SLICE_NS 500000
-#define MIN_BAN_NS 1000000
+#define BAN_FACTOR 8
 #define MAX_BAN_NS 1000000000
 
 /* The scheduler does not always take the first hint. */
@@ -67,9 +67,10 @@ yield (XexSpin *spin)
 
   if (spin->now - before > LOST_SLICE_NS)
     {
-      gboolean recurs = before - xex_thread.yield_ban_end < xex_thread.yield_ban_ns + LOST_SLICE_NS;
+      gboolean recurs = before - xex_thread.yield_ban_end < xex_thread.yield_ban_ns;
+      gint64 ban = BAN_FACTOR * (recurs ? (gint64) xex_thread.yield_ban_ns : spin->now - before);
 
-      xex_thread.yield_ban_ns = recurs ? MIN (4 * xex_thread.yield_ban_ns, MAX_BAN_NS) : MIN_BAN_NS;
+      xex_thread.yield_ban_ns = MIN (ban, MAX_BAN_NS);
       xex_thread.yield_ban_end = spin->now + xex_thread.yield_ban_ns;
     }
 }

@@ -6,6 +6,8 @@
 
 #include "xexec/xex-worker-private.h"
 
+#include "xexec/xex-pace-private.h"
+
 static void
 run_task (XexWorker *worker, XexFuture *task)
 {
@@ -118,6 +120,35 @@ pass_on_search (XexScheduler *scheduler)
     xex_idle_wake_sleeper (&scheduler->idle);
 }
 
+/* Grows with each job that is taken. */
+static guint64
+get_progress (XexScheduler *scheduler)
+{
+  guint64 progress = 0;
+
+  for (guint i = 0; i < scheduler->n_queues; i++)
+    progress += xex_queue_get_head (&scheduler->queues[i]);
+
+  return progress;
+}
+
+static gboolean
+spin_for_work (XexScheduler *scheduler, XexSpin *spin, guint gap_ns)
+{
+  guint64 progress = get_progress (scheduler);
+  gboolean found = FALSE;
+
+  while (!found && !xex_idle_is_dismissed (&scheduler->idle) && xex_spin_again (spin, gap_ns))
+    found = sees_work (scheduler);
+
+  if (spin->n_yields > 0)
+    xex_pace_note_progress (scheduler->queues, get_progress (scheduler) - progress);
+  if (found)
+    xex_spin_learn (spin, spin->now);
+
+  return found;
+}
+
 /* Searches and sleeps until there seems to be work. Gives FALSE when the worker is dismissed. */
 static gboolean
 seek (XexWorker *worker, gboolean may_spin, guint gap_ns)
@@ -130,13 +161,8 @@ seek (XexWorker *worker, gboolean may_spin, guint gap_ns)
       XexSpin spin;
 
       xex_spin_begin (&spin, XEX_SPIN_WORK);
-      while (may_spin && !xex_idle_is_dismissed (&scheduler->idle) &&
-             xex_spin_again (&spin, gap_ns))
-        if (sees_work (scheduler))
-          {
-            xex_spin_learn (&spin, spin.now);
-            return TRUE;
-          }
+      if (may_spin && spin_for_work (scheduler, &spin, gap_ns))
+        return TRUE;
 
       /* Work that it cannot see yet is a few instructions from ready. */
       while (has_work (scheduler))
