@@ -17,8 +17,10 @@
  * compare-and-swap, a load under the lock that guards the word's writes, and a load by its only
  * writer. */
 
-#ifdef XEX_CHAOS
+/* Only defined in a chaos build. */
 void xex_chaos (void);
+
+#ifdef XEX_CHAOS
 #define XEX_ATOMIC(operation)                                                                      \
   __extension__({                                                                                  \
     xex_chaos ();                                                                                  \
