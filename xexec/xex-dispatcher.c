@@ -320,7 +320,8 @@ xex_dispatcher_set_home (XexDispatcher *self, GObject *target)
  * @token: stands for the job
  * @error: return location for an error
  *
- * xex_dispatcher_try_post() with one argument less, which saves an interpreter a third of the call.
+ * Like xex_dispatcher_try_post(), with one argument less, which saves an interpreter a third of the
+ * call.
  *
  * Returns: whether the job was accepted
  *

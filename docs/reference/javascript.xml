@@ -48,12 +48,12 @@ const loop = new GLib.MainLoop(null, false);
 main().catch(logError).finally(() => loop.quit());
 loop.run();
 ]]></programlisting>
-    <screen role="output"><![CDATA[
+    <screen role="output">
 one
 two
 three
 four
-]]></screen>
+</screen>
     <itemizedlist>
       <listitem><para><literal>Gio._promisify</literal> works for the executor and the pool. It does
         not work for a future, which is not a GObject: wrap <literal>on_done</literal> as
@@ -92,10 +92,10 @@ for (const index of rows.keys())
     showRow.try_post(executor, index);
 executor.drain_pending(16);
 ]]></programlisting>
-    <screen role="output"><![CDATA[
+    <screen role="output">
 apple
 banana
-]]></screen>
+</screen>
     <para>
       Give it no discard function: the garbage collector may be what discards a job, and GJS cannot
       be called then.

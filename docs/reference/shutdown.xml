@@ -156,8 +156,8 @@ main (void)
 }
 ]]></programlisting></informalexample>
     <para>
-      The message names each step of the cycle, so set the #XexPool:name of your pools. Here a star
-      stands for what changes from run to run:
+      The message names each step of the cycle, so set the #XexPool:name of each pool and the
+      #XexOwnerExecutor:name of each executor. Here a star stands for what varies:
     </para>
 <screen role="output">
 pool: waiting would deadlock: thread * waits for the last job in pool “indexer”, which needs thread “indexer-0” (*)

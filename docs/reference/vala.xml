@@ -38,11 +38,11 @@ async void main () {
     }
 }
 ]]></programlisting>
-  <screen role="output"><![CDATA[
+  <screen role="output">
 on the main loop
 42
 no such thing
-]]></screen>
+</screen>
   <para>
     <filename>examples/count-lines.vala</filename> is a complete program.
   </para>

@@ -25,6 +25,9 @@ class TestInstalledTests(ScratchTestCase):
             program = shlex.split(description['Test']['Exec'])[0]
             self.assertIn('[libxexec.so.1]', run('readelf', '--dynamic', program))
 
-        output = run('gnome-desktop-testing-runner', '--dir', descriptions[0].parents[2], 'xexec/',
+        # The rest of the suite runs them all, so the quick ones are enough here.
+        quick = [f'xexec/{path.name}' for path in descriptions
+                 if path.name.startswith(('async-', 'bulk-'))]
+        output = run('gnome-desktop-testing-runner', '--dir', descriptions[0].parents[2], *quick,
                      cwd=self.scratch, env={'LD_LIBRARY_PATH': str(library.parent)})
-        self.assertIn(f'passed={len(descriptions)}; skipped=0; failed=0', output)
+        self.assertIn(f'passed={len(quick)}; skipped=0; failed=0', output)
