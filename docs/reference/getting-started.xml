@@ -119,9 +119,17 @@ main (void)
     <title>Installing</title>
     <para>You need a C11 compiler, Meson 1.0 and GLib 2.74, or later versions.</para>
 <programlisting language="sh"><![CDATA[
-meson setup _build --prefix=/usr/local
-meson install -C _build
+meson setup _build
+meson compile -C _build
+sudo meson install -C _build
+sudo ldconfig
 ]]></programlisting>
+    <para>
+      That installs into <filename>/usr/local</filename>, where Python and GJS may not look for
+      typelibs: add the <filename>girepository-1.0</filename> folder there to
+      <envar>GI_TYPELIB_PATH</envar>. To try a script without installing, run it in
+      <literal>meson devenv -C _build</literal>.
+    </para>
     <para>
       Introspection, the Vala bindings, the Python override and the translations are built if their
       tools are found. <literal>meson configure _build</literal> lists every option. The main ones:
