@@ -161,8 +161,10 @@ xex_binding_shut_down_pools (guint group, GError **error)
 
 /**
  * xex_binding_set_interrupt_func:
- * @func: (scope forever) (closure user_data): gives whether to end the call that is sleeping
+ * @func: (scope notified) (closure user_data) (destroy destroy) (nullable): gives whether to end
+ *   the call that is sleeping
  * @user_data: passed to @func
+ * @destroy: (nullable): destroys @user_data when the thread next calls this, and not when it exits
  *
  * Lets an interpreter handle its signals while the calling thread sleeps in the library. @func is
  * called every 40 ms of such a sleep, and if it returns %TRUE, the call fails with
@@ -172,10 +174,16 @@ xex_binding_shut_down_pools (guint group, GError **error)
  * Since: 1.0
  */
 void
-xex_binding_set_interrupt_func (GSourceFunc func, gpointer user_data)
+xex_binding_set_interrupt_func (GSourceFunc func, gpointer user_data, GDestroyNotify destroy)
 {
+  static _Thread_local GDestroyNotify destroy_previous;
+
+  if (destroy_previous != NULL)
+    destroy_previous (xex_thread.interrupt_data);
+
   xex_thread.is_interrupted = func;
   xex_thread.interrupt_data = user_data;
+  destroy_previous = destroy;
 }
 
 /**

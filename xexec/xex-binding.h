@@ -36,7 +36,7 @@ XEX_AVAILABLE_IN_1_0
 gboolean xex_binding_shut_down_pools (guint group, GError **error);
 
 XEX_AVAILABLE_IN_1_0
-void xex_binding_set_interrupt_func (GSourceFunc func, gpointer user_data);
+void xex_binding_set_interrupt_func (GSourceFunc func, gpointer user_data, GDestroyNotify destroy);
 
 XEX_AVAILABLE_IN_1_0
 void xex_binding_ignore_failure (XexFuture *future);

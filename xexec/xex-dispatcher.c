@@ -560,7 +560,10 @@ xex_dispatcher_wait (XexFuture *future,
                      GCancellable *cancellable,
                      GError **error)
 {
-  xex_turn_end ();
+  g_return_val_if_fail (future != NULL, FALSE);
+
+  if (!xex_task_is_settled (future))
+    xex_turn_end ();
 
   return go_back (xex_future_wait (future, timeout_us, cancellable, error));
 }

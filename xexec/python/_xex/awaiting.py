@@ -24,7 +24,7 @@ def _wake(future: object, get_waiter: 'weakref.ref[asyncio.Future[None]]') -> No
 
 
 class _Bridge:
-    """An executor that an asyncio loop pumps. Only the loop owns it, so it goes when that closes."""
+    """An executor that an asyncio loop pumps. Only the loop owns it, until that closes."""
 
     def __init__(self, loop: 'asyncio.AbstractEventLoop') -> None:
         self._loop = loop

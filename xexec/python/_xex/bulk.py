@@ -14,6 +14,9 @@ from gi.repository import GLib
 
 from . import errors, jobs, native
 
+# An iterator may be closed so late in the exit that PyGObject can no longer look this up.
+_ignore_failure = native.binding_ignore_failure
+
 
 class Refusal:
     """Stands in for the future of a job that could not be submitted, and raises in its turn."""
@@ -55,7 +58,7 @@ def in_order(futures: Iterator[Any], window: int | None, get_result: Callable[[A
 
 def _abandon(future: Any) -> None:
     if not future.cancel():
-        native.binding_ignore_failure(future)
+        _ignore_failure(future)
 
 
 def lazy_map(submit: Callable[..., Any], calls: Iterable[tuple[Any, ...]],

@@ -25,9 +25,9 @@ def to_error(exception: BaseException) -> GLib.Error:
     if isinstance(exception, GLib.Error):
         return GLib.Error(_to_utf8(str(exception.message)), exception.domain, exception.code)
 
-    summary = ''.join(traceback.format_exception_only(exception))
+    summary = ''.join(traceback.format_exception_only(type(exception), exception))
     frames = ''.join(traceback.format_tb(exception.__traceback__))
-    message = f'{summary}Traceback (most recent call last):\n{frames}'
+    message = f'{summary}Traceback (most recent call last):\n{frames}' if frames else summary
     return GLib.Error(_to_utf8(message.rstrip()), DOMAIN, 0)
 
 
@@ -39,9 +39,9 @@ def is_cancellation(error: GLib.Error) -> bool:
     return error.matches(Gio.io_error_quark(), Gio.IOErrorEnum.CANCELLED)
 
 
-def matches(error: GLib.Error, code: int) -> bool:
-    """Whether it is that Xex.Error."""
-    return error.matches(native.error_quark(), code)
+def matches(error: GLib.Error, *codes: int) -> bool:
+    """Whether it is one of those values of Xex.Error."""
+    return any(error.matches(native.error_quark(), code) for code in codes)
 
 
 # The value of a job that has not returned.

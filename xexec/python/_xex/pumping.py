@@ -115,13 +115,15 @@ def _run_jobs(get_runner: weakref.ref[Runner]) -> Generator[bool, int, None]:
     the outer `try`. `started` says whether the library's last token has been received.
     """
     take = jobs.table.pop
+    func: Any
+    args: Any
     token = interruption = None
     started = False
 
     while True:
         try:
             if interruption is not None:
-                _end_pump(interruption, in_job=token is not None)
+                _end_pump(signals.detach(interruption), in_job=token is not None)
                 token = func = args = outcome = value = interruption = None
 
             while True:
@@ -138,7 +140,7 @@ def _run_jobs(get_runner: weakref.ref[Runner]) -> Generator[bool, int, None]:
                 except BaseException as exception:
                     if isinstance(exception, KeyboardInterrupt) and signals.on_main_thread():
                         raise
-                    _fail(exception, outcome, get_runner())
+                    _fail(signals.detach(exception), outcome, get_runner())
                 token = func = args = outcome = value = None
         except GeneratorExit:
             return

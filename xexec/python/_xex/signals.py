@@ -29,6 +29,15 @@ def on_main_thread() -> bool:
     return threading.get_ident() == threading.main_thread().ident
 
 
+def detach(exception: BaseException) -> BaseException:
+    """Takes the generator that caught an exception out of its traceback.
+
+    traceback.clear_frames(), which unittest calls, would close it.
+    """
+    frames = exception.__traceback__
+    return exception.with_traceback(frames and frames.tb_next)
+
+
 def defer(exception: BaseException) -> None:
     """Has the main thread's current blocking() raise this."""
     _caught[:] = [exception]
@@ -59,7 +68,7 @@ def _check_signals() -> Generator[bool, object, None]:
         except GeneratorExit:
             return
         except BaseException as exception:
-            defer(exception)
+            defer(detach(exception))
             interrupted = True
 
 

@@ -42,16 +42,16 @@ class StandardFuture(concurrent.futures.Future[T]):
     handle: Any  # the job's Xex.Future
 
     def __init__(self) -> None:
-        self._state = PENDING
-        self._result = self._exception = None
+        self._state: str = PENDING
+        self._result: Any = None
+        self._exception: BaseException | None = None
         self._audience: _Audience | None = None
 
     def _get_audience(self) -> _Audience:
-        audience = self._audience
-        if audience is None:
+        if self._audience is None:
             new = _Audience(threading.Condition(), [], [])
-            audience = self._audience = new if self._audience is None else self._audience  # one step
-        return audience
+            self._audience = new if self._audience is None else self._audience  # one step
+        return self._audience
 
     _condition: Any = property(lambda self: self._get_audience().condition)
     _waiters: Any = property(lambda self: self._get_audience().waiters)
@@ -67,12 +67,11 @@ class StandardFuture(concurrent.futures.Future[T]):
             self._result = func(*args, **kwargs)
         except BaseException as exception:
             self.set_exception(exception)
-            del self  # or the exception's traceback would make a cycle
-            return
-
-        self._state = FINISHED if self._audience is None else self._state  # one step
-        if self._state is not FINISHED:
-            self.set_result(self._result)
+        else:
+            self._state = FINISHED if self._audience is None else self._state  # one step
+            if self._state is not FINISHED:
+                self.set_result(self._result)
+        del self  # or an exception's traceback would make a cycle
 
     def _wait(self, timeout: float | None) -> None:
         """Returns once it is done, or the time is up."""

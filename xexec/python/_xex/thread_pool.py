@@ -89,8 +89,8 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
             max_workers = min(32, (os.cpu_count() or 1) + 4)
         if max_workers <= 0:
             raise ValueError('max_workers must be greater than 0')
-        if queue_capacity <= 0:
-            raise ValueError('queue_capacity must be greater than 0')
+        if not 0 < queue_capacity <= GLib.MAXUINT:
+            raise ValueError('queue_capacity is out of range')
         if initializer is not None and not callable(initializer):
             raise TypeError('initializer must be a callable')
 
@@ -112,7 +112,7 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
             return BrokenThreadPool(_BROKEN)
         if errors.matches(error, native.Error.CLOSED):
             return RuntimeError('cannot schedule new futures after shutdown')
-        if errors.matches(error, native.Error.TIMED_OUT) or errors.matches(error, native.Error.FULL):
+        if errors.matches(error, native.Error.TIMED_OUT, native.Error.FULL):
             return concurrent.futures.TimeoutError()
         return RuntimeError(error.message)
 
@@ -148,8 +148,9 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
 
         def futures() -> Iterator[Any]:
             for args in zip(*iterables):
+                timeout_us = waiting.to_us(deadline.get_time_left())
                 try:
-                    future = self._submit(fn, args, no_kwargs, waiting.to_us(deadline.get_time_left()))
+                    future = self._submit(fn, args, no_kwargs, timeout_us)
                 except concurrent.futures.TimeoutError as timed_out:
                     yield bulk.Refusal(timed_out)
                     return

@@ -28,6 +28,7 @@ _Dispatcher = native.Dispatcher
 _try_post = _Dispatcher.try_post_home
 _post_with_context = _Dispatcher.post_with_context
 _submit = _Dispatcher.submit
+_wait = _Dispatcher.wait
 _get_value = native.Future.get_value
 
 # From Python 3.12 on, several threads can be computing one cached_property.
@@ -58,15 +59,14 @@ class Future(native.Future):
     def wait(self, timeout_us: int = waiting.NO_LIMIT,
              cancellable: Gio.Cancellable | None = None) -> bool:
         """Waits until it has settled, whatever the outcome."""
-        return blocking(native.Future.wait, self, timeout_us, cancellable)
+        return blocking(_wait, self, timeout_us, cancellable)
 
     def get_value(self) -> Any:
         """Waits, and returns what the job returned or raises what it raised."""
         outcome = self._outcome
         if outcome is None:
             return blocking(_get_value, self)
-        if outcome.value is NOTHING:
-            waiting.settles(self, waiting.NO_LIMIT)
+        blocking(_wait, self, waiting.NO_LIMIT, None)
         if outcome.value is NOTHING:
             outcome.replacing_error(_get_value, self)
         return outcome.value
