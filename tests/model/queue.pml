@@ -59,20 +59,33 @@ inline xex_queue_push (job, result)
   od
 }
 
+#define IS_WRITTEN(at) (stamp[(at) & MASK] == (at) + 1)
+
+inline xex_queue_take_at_head (job)
+{
+  job = slot[my_head & MASK];
+  if
+  :: atomic { head == my_head -> head = ADVANCE (my_head) }
+  :: atomic { head != my_head -> job = 0 }
+  fi
+}
+
 inline xex_queue_take_oldest (job)
 {
-  my_head = head;
   do
-  :: stamp[my_head & MASK] == my_head + 1 ->
-     job = slot[my_head & MASK];
+  :: my_head = head;
      if
-     :: atomic { head == my_head -> head = ADVANCE (my_head) }; break
-     :: atomic { head != my_head -> my_head = head; job = 0 }
-     fi
-  :: else ->
-     if
-     :: head == my_head -> break
-     :: atomic { head != my_head -> my_head = head }
+     :: IS_WRITTEN (my_head) ->
+        xex_queue_take_at_head (job);
+        if
+        :: job != 0 -> break
+        :: else
+        fi
+     :: else ->
+        if
+        :: head == my_head -> break
+        :: else
+        fi
      fi
   od;
   forget ()
@@ -98,7 +111,7 @@ inline thaw (new_head)
 
 inline await_slot (at)
 {
-  stamp[at & MASK] == at + 1
+  IS_WRITTEN (at)
 }
 
 inline remove_from_tail_frozen (at, job)
@@ -129,8 +142,7 @@ inline remove_from_tail_frozen (at, job)
   od
 }
 
-/* With a floor of 0. */
-inline xex_queue_take_newest (top, job)
+inline freeze_and_take_newest (top, job)
 {
   freeze ();
   my_tail = tail;
@@ -149,6 +161,20 @@ inline xex_queue_take_newest (top, job)
      fi
   :: else
   fi;
-  thaw (my_head);
+  thaw (my_head)
+}
+
+/* With a floor of 0. */
+inline xex_queue_take_newest (top, job)
+{
+  my_head = head;
+  if
+  :: ADVANCE (my_head) == top && IS_WRITTEN (my_head) -> xex_queue_take_at_head (job)
+  :: else
+  fi;
+  if
+  :: job != 0 -> top = my_head
+  :: else -> freeze_and_take_newest (top, job)
+  fi;
   forget ()
 }
