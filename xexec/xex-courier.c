@@ -20,7 +20,7 @@ struct XexCourier
   GMainContext *context;
   guint n_bookings; /* guarded by the registry's lock */
 
-  /* Written under the lock. */
+  /* Written under the lock. Only a rise in the number must be seen at once; the rest is relaxed. */
   GMutex lock;
   GQueue parcels;
   atomic_uint n_parcels;

@@ -271,7 +271,7 @@ xex_queue_take_oldest (XexQueue *queue, XexJob *job)
             return TRUE;
           xex_give_way ();
         }
-      else if (xex_atomic_load (&queue->head, relaxed) == head)
+      else if (xex_atomic_load (&queue->head, relaxed) == head) /* if stale, it fails early */
         return FALSE;
     }
 }
