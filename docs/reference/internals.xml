@@ -85,7 +85,8 @@
       A poll may act for its waiter. In the <literal>line</literal> for room it queues the waiter's
       job, so nobody is woken only to find the slot gone. A source waits in
       <literal>consumers</literal> while its loop polls, and is woken through a descriptor of its
-      own, so posters never touch its #GMainContext.
+      own, so posters never touch its #GMainContext. An async call ends as a parcel for its
+      context's <literal>XexCourier</literal>.
     </para>
   </sect1>
 
@@ -180,7 +181,8 @@
           <row><entry>A waker, after the sleeper has returned</entry>
             <entry>Parkers, and the wait lists of an #XexLock, are static</entry></row>
           <row><entry>A notifier of a source or an async call</entry>
-            <entry>It holds the list's lock, which their clean-up takes</entry></row>
+            <entry>It holds the list's or the courier's lock, which their clean-up
+              takes</entry></row>
           <row><entry>A settler that delivers a callback to an executor</entry>
             <entry>The callback is only freed after <literal>xex_task_sync</literal></entry></row>
           <row><entry>A search that follows a future to its executor or pool</entry>
@@ -246,7 +248,7 @@
         <literal>line</literal></para></listitem>
       <listitem><para>A future's <literal>waiters</literal></para></listitem>
       <listitem><para>Every other wait list</para></listitem>
-      <listitem><para>A parker's, a #GMainContext's, and a frozen head</para></listitem>
+      <listitem><para>A parker's, a courier's, a #GMainContext's, and a frozen head</para></listitem>
     </orderedlist>
   </sect1>
 
@@ -275,6 +277,8 @@
             <entry>The real code under random calls and tiny queues, job by job. With
               <literal>-Dchaos=true</literal> it yields at random around each atomic
               operation.</entry></row>
+          <row><entry><filename>tests/test-*-model.c</filename></entry>
+            <entry>Random calls on an executor and a pool, against a sequential model</entry></row>
           <row><entry><filename>tests/test-deadlock-*.c</filename></entry>
             <entry>True cycles in both orders of arrival, and waits that only look like
               one</entry></row>
@@ -282,8 +286,8 @@
       </tgroup>
     </informaltable>
     <para>
-      The models assume sequential consistency, and are not generated from the code: change them
-      with the protocols. An executor's ending and the wait graph have no model. Nothing but reading
+      The Spin models assume sequential consistency, and are not generated from the code: change
+      them with the protocols. None covers an executor's ending or the wait graph. Only reading
       checks that a handshake's operations are sequentially consistent.
     </para>
   </sect1>
