@@ -33,7 +33,8 @@ static struct
 
 XEX_DEFINE_FORK_HANDLER (forget_watcher) { g_mutex_init (&turn.watcher); }
 
-static void
+/* Gives FALSE if the time ran out first. */
+static gboolean
 wait_for_lull (void)
 {
   gint64 deadline = xex_platform_get_time () + MAX_WAIT_NS;
@@ -50,6 +51,8 @@ wait_for_lull (void)
       if (run != before)
         changed = now;
     }
+
+  return now < deadline;
 }
 
 void
@@ -60,10 +63,9 @@ xex_turn_take (void)
 
   if (G_UNLIKELY (xex_atomic_load (&turn.holder, relaxed) != self))
     {
-      if (run >= MIN_RUN && xex_cpu_count_cached () > 1)
-        wait_for_lull ();
+      /* Cutting in counts as a run, or the other thread would take the turn straight back. */
+      run = run >= MIN_RUN && xex_cpu_count_cached () > 1 && !wait_for_lull () ? MIN_RUN : 0;
       xex_atomic_store (&turn.holder, self, relaxed);
-      run = 0;
     }
 
   xex_atomic_store (&turn.run, run + 1, relaxed);

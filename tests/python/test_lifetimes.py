@@ -9,7 +9,7 @@ import weakref
 
 from gi.repository import GObject
 
-from support import Boom, TestCase, Xex, explode, poll_until
+from support import PRELUDE, Boom, TestCase, Xex, explode, poll_until
 
 
 class TestCollection(TestCase):
@@ -119,6 +119,12 @@ class TestExit(TestCase):
             pool.submit(int).result()
             threading.Thread(target=late).start()
             '''), '1')
+
+    def test_it_can_be_imported_during_the_exit(self):
+        self.assertEqual(self.run_script('''
+            import atexit, threading
+            atexit.register(exec, PRELUDE + 'print(Xex.Pool().submit(abs, -1).result())', {})
+            ''', prelude=f'PRELUDE = {PRELUDE!r}\n'), '1')
 
     def test_a_job_that_waits_for_a_loop_that_has_quit(self):
         self.assertEqual(self.run_script('''

@@ -70,6 +70,7 @@ class TestMemory(TestCase):
                          'futures = [executor.call(abs) for _ in range(1000)]; '
                          'executor.drain_pending(); [failed(future) for future in futures]', 30)
 
-    def test_pools_and_executors(self):
-        self.assert_flat('', '[(Xex.Pool(threads=1).submit(int).result(), '
-                         'Xex.OwnerExecutor().try_post(int)) for _ in range(100)]', 50)
+    def test_run_sync_inside_a_job(self):
+        self.assert_flat('executor = Xex.OwnerExecutor(); executor.bind_thread()',
+                         'executor.run_sync(lambda: [executor.run_sync(int) for _ in range(1000)])',
+                         100)

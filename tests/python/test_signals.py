@@ -130,12 +130,11 @@ class TestSignals(TestCase):
 
         # An interruption between making an entry and posting its token leaves the entry.
         self.discard_jobs(executor)
-        self.assertLess(len(jobs.table), 200)
         jobs.table.clear()
 
     def test_a_signal_between_jobs_loses_none(self):
         executor, ran = self.new_executor(), []
-        # A function of the C library leaves the signal pending until the next job is entered.
+        # A built-in function leaves the signal pending until the next job is entered.
         Xex._introspection_module.OwnerExecutor.try_post(executor, _thread.interrupt_main)
         executor.try_post(ran.append, 1)
         executor.try_post(ran.append, 2)

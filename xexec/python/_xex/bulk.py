@@ -5,6 +5,7 @@
 
 import collections
 import itertools
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from types import CoroutineType
 from typing import Any, NoReturn
@@ -13,9 +14,6 @@ from gi._ossighelper import register_sigint_fallback
 from gi.repository import GLib
 
 from . import errors, jobs, native
-
-# An iterator may be closed so late in the exit that PyGObject can no longer look this up.
-_ignore_failure = native.binding_ignore_failure
 
 
 class Refusal:
@@ -57,8 +55,9 @@ def in_order(futures: Iterator[Any], window: int | None, get_result: Callable[[A
 
 
 def _abandon(future: Any) -> None:
-    if not future.cancel():
-        _ignore_failure(future)
+    # By then the pools have drained, and PyGObject can no longer prepare a call.
+    if not sys.is_finalizing() and not future.cancel():
+        native.binding_ignore_failure(future)
 
 
 def lazy_map(submit: Callable[..., Any], calls: Iterable[tuple[Any, ...]],

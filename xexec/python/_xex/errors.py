@@ -51,11 +51,8 @@ NOTHING = object()
 class Outcome:
     """What a job returned or raised. The library would keep neither's identity."""
 
-    __slots__ = ('value', '_failure')
-
-    def __init__(self) -> None:
-        self.value = NOTHING
-        self._failure: tuple[BaseException, TracebackType | None, str] | None = None
+    value = NOTHING
+    _failure: tuple[BaseException, TracebackType | None, str] | None = None
 
     @property
     def failed(self) -> bool:

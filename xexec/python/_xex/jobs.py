@@ -56,9 +56,9 @@ def refuse_coroutine(func: object, coroutine: Any) -> NoReturn:
 
 def add(func: Function, args: tuple[Any, ...], outcome: Outcome | None = None) -> int:
     """Gives the job's token, which must go straight to the library."""
-    vet(func)
-    token = next(tokens)
-    table[token] = func, args, outcome
+    if getattr(func, '__code__', SUSPECT).co_flags & ASYNC:
+        vet(func)
+    table[token := next(tokens)] = func, args, outcome
     return token
 
 

@@ -17,8 +17,6 @@ from .errors import Outcome
 class _SyncOutcome(Outcome):
     """Unlike a future's, its failure counts for the executor too."""
 
-    __slots__ = ()
-
 
 class Runner:
     """The Python side of one executor.
@@ -32,6 +30,7 @@ class Runner:
         self._stored = Outcome()
         self._first_of_pump: Outcome | None = None
         self.dispatcher = self._new_dispatcher()
+        self._spares: list[Any] = []
         _runners.add(self)
 
     def _new_dispatcher(self) -> Any:
@@ -68,12 +67,15 @@ class Runner:
 
     def run_sync(self, executor: Any, cancellable: object, func: jobs.Function,
                  args: tuple[Any, ...]) -> Any:
+        if not executor.is_owner_thread():
+            return _run_sync(self.dispatcher, executor, cancellable, func, args)
+
         # Inside a pump the job runs at once, while the usual generator may be busy with its caller.
-        dispatcher = self._new_dispatcher() if executor.is_owner_thread() else self.dispatcher
-        outcome = _SyncOutcome()
-        token = jobs.add(func, args, outcome)
-        outcome.replacing_error(jobs.admit, _run_sync, dispatcher, executor, token, cancellable)
-        return outcome.value
+        dispatcher = self._spares.pop() if self._spares else self._new_dispatcher()
+        try:
+            return _run_sync(dispatcher, executor, cancellable, func, args)
+        finally:
+            self._spares.append(dispatcher)
 
     def abort(self) -> None:
         executor = self._get_executor()
@@ -81,8 +83,15 @@ class Runner:
             executor.abort()
 
 
-_run_sync = native.Dispatcher.run_sync
 _runners: weakref.WeakSet[Runner] = weakref.WeakSet()
+
+
+def _run_sync(dispatcher: object, executor: object, cancellable: object, func: jobs.Function,
+              args: tuple[Any, ...]) -> Any:
+    outcome = _SyncOutcome()
+    outcome.replacing_error(signals.blocking, native.Dispatcher.run_sync, dispatcher, executor,
+                            jobs.add(func, args, outcome), cancellable)
+    return outcome.value
 
 
 def abort_all() -> None:

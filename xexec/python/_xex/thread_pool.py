@@ -9,7 +9,6 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures._base import LOGGER
-from concurrent.futures.thread import BrokenThreadPool
 from typing import Any, ParamSpec, TypeVar
 
 from gi.repository import GLib
@@ -22,7 +21,13 @@ P = ParamSpec('P')
 T = TypeVar('T')
 
 _MAX_THREADS = 256
-_BROKEN = 'A thread initializer failed, the thread pool is not usable anymore'
+
+
+def _new_broken_error() -> Exception:
+    # That module cannot be imported once the exit has begun, and this one must be.
+    from concurrent.futures.thread import BrokenThreadPool
+
+    return BrokenThreadPool('the pool cannot be used, because an initializer failed')
 
 
 class _Initializer:
@@ -55,7 +60,7 @@ def _give_up(future: StandardFuture[Any], initializer: _Initializer | None) -> N
     if initializer is None or not initializer.failed:
         future.cancel()
     if future.set_running_or_notify_cancel():
-        future.set_exception(BrokenThreadPool(_BROKEN))
+        future.set_exception(_new_broken_error())
 
 
 def _run(token: int) -> bool:
@@ -109,7 +114,7 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
 
     def _explain(self, error: GLib.Error) -> Exception:
         if self._initializer is not None and self._initializer.failed:
-            return BrokenThreadPool(_BROKEN)
+            return _new_broken_error()
         if errors.matches(error, native.Error.CLOSED):
             return RuntimeError('cannot schedule new futures after shutdown')
         if errors.matches(error, native.Error.TIMED_OUT, native.Error.FULL):
@@ -130,7 +135,8 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
     def submit(self, fn: Callable[P, T], /, *args: P.args,
                **kwargs: P.kwargs) -> concurrent.futures.Future[T]:
         """Schedules fn(*args, **kwargs), waiting for room in the queue if need be."""
-        jobs.vet(fn)
+        if getattr(fn, '__code__', jobs.SUSPECT).co_flags & jobs.ASYNC:
+            jobs.vet(fn)
         return self._submit(fn, args, kwargs, waiting.NO_LIMIT)
 
     def map(self, fn: Callable[..., T], *iterables: Iterable[Any], timeout: float | None = None,

@@ -4,6 +4,7 @@
 """A pool's threads as Python threads, and the interpreter's exit."""
 
 import atexit
+import contextlib
 import enum
 import functools
 import threading
@@ -49,4 +50,5 @@ def _shut_down_pools(when: Exit) -> None:
 
 atexit.register(_shut_down_pools, Exit.AFTER_THREADS)
 atexit.register(_shut_down_pools, Exit.WITH_THREADS)  # for any made since
-getattr(threading, '_register_atexit')(_shut_down_pools, Exit.WITH_THREADS)
+with contextlib.suppress(RuntimeError):  # which says that the exit has begun
+    getattr(threading, '_register_atexit')(_shut_down_pools, Exit.WITH_THREADS)

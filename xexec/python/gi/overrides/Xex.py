@@ -61,27 +61,32 @@ class Future(native.Future):
         """Waits until it has settled, whatever the outcome."""
         return blocking(_wait, self, timeout_us, cancellable)
 
-    def get_value(self) -> Any:
-        """Waits, and returns what the job returned or raises what it raised."""
+    def result(self, timeout: float | None = None) -> Any:
+        """Waits, and returns what the job returned or raises what it raised.
+
+        After `timeout` seconds it raises TimeoutError.
+        """
+        if timeout is None:
+            blocking(_wait, self, waiting.NO_LIMIT, None)
+        elif not waiting.settles(self, waiting.to_us(timeout)):
+            raise TimeoutError()
+
         outcome = self._outcome
         if outcome is None:
-            return blocking(_get_value, self)
-        blocking(_wait, self, waiting.NO_LIMIT, None)
+            return _get_value(self)
         if outcome.value is NOTHING:
             outcome.replacing_error(_get_value, self)
         return outcome.value
 
+    def get_value(self) -> Any:
+        """result() with no timeout."""
+        return self.result()
+
     def get_int(self) -> int:
-        """Like get_value(), for a result that must be an int."""
-        if self._outcome is not None and isinstance(value := self.get_value(), int):
+        """Like result(), for a result that must be an int."""
+        if self._outcome is not None and isinstance(value := self.result(), int):
             return value
         return blocking(native.Future.get_int, self)
-
-    def result(self, timeout: float | None = None) -> Any:
-        """Like get_value(), raising TimeoutError after that many seconds."""
-        if timeout is not None and not waiting.settles(self, waiting.to_us(timeout)):
-            raise TimeoutError()
-        return self.get_value()
 
     def on_done(self, executor: 'OwnerExecutor', func: Function, /, *args: object) -> bool:
         """Runs func(future, *args) as a job of the executor once this has settled."""
@@ -93,13 +98,13 @@ class Future(native.Future):
     def __await__(self) -> Generator[Any, None, Any]:
         if not self.done():
             yield from awaiting.wait(self)
-        return self.get_value()
+        return self.result()
 
 
 def _with_future(call: Function, target: '_Target', func: Function, args: tuple[Any, ...],
                  *options: object) -> Future:
     outcome = Outcome()
-    future = admit(call, target._dispatcher, target, add(func, args, outcome), *options)
+    future = blocking(call, target._dispatcher, target, add(func, args, outcome), *options)
     future._outcome = outcome
     return future
 
