@@ -21,6 +21,7 @@ guides = [
   'limits.xml',
   'migrating.xml',
   'ownership.xml',
+  'python.xml',
   'shutdown.xml',
   'vala.xml',
 ]

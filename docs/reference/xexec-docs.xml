@@ -42,6 +42,7 @@
 
   <part id="languages">
     <title>Other languages</title>
+    <xi:include href="xml/python.xml"/>
     <xi:include href="xml/javascript.xml"/>
     <xi:include href="xml/vala.xml"/>
     <xi:include href="xml/xex-binding.xml"/>
