@@ -120,6 +120,34 @@ post_children_and_stay (gpointer data, GError **error)
   test_gate_pass (t->gate);
 }
 
+static gboolean
+call_cancel_pending (gpointer pool, GError **error)
+{
+  return xex_pool_cancel_pending (pool) == 1000;
+}
+
+static void
+test_cancel_pending_settles_before_destroying (TestPool *t)
+{
+  g_autoptr (GPtrArray) futures =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) xex_future_unref);
+  TestCall *call;
+
+  test_pool_start_held (t, 1, 1000);
+  test_pool_job (t, 0)->destroy_gate = t->gate;
+  for (guint i = 0; i < 1000; i++)
+    g_ptr_array_add (futures, test_pool_submit (t, i));
+
+  call = test_call_start (call_cancel_pending, t->pool);
+  test_gate_wait_for_arrivals (t->gate, 1);
+  for (guint i = 0; i < 1000; i++)
+    g_assert_cmpint (xex_future_get_state (futures->pdata[i]), ==, XEX_FUTURE_STATE_CANCELLED);
+
+  test_gate_open (t->gate);
+  g_assert_true (test_call_finish (call, NULL));
+  test_assert_jobs (t->ledger, 0, 1000, 0, 1);
+}
+
 static void
 test_cancel_pending_children (TestPool *t)
 {
@@ -681,6 +709,8 @@ main (int argc, char **argv)
   test_pool_add ("/pool/ending/cancel-pending", test_cancel_pending);
   test_pool_add ("/pool/ending/cancel-pending-behind-running-job",
                  test_cancel_pending_behind_running_job);
+  test_pool_add ("/pool/ending/cancel-pending/settles-before-destroying",
+                 test_cancel_pending_settles_before_destroying);
   test_pool_add ("/pool/ending/cancel-pending-children", test_cancel_pending_children);
   test_pool_add ("/pool/ending/cancel-pending-admits-sleeper", test_cancel_pending_admits_sleeper);
   test_pool_add ("/pool/ending/cancel-pending-spares-later-jobs",

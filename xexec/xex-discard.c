@@ -9,7 +9,7 @@
 /* Discarding a pool's queued jobs. The destructors run on the calling thread, so for as long as
  * they do, it is listed as one that the pool's waits depend on. */
 
-#define CHUNK_SIZE 128
+#define MAX_HELD 128
 
 static void
 begin_discarding (XexScheduler *scheduler, GList *link)
@@ -99,31 +99,67 @@ xex_scheduler_cancel (XexScheduler *scheduler)
   end_discarding (scheduler, &link);
 }
 
-/* The slots are reused at once, so the jobs are moved to the stack, some at a time. */
-static guint
-discard_chunk (XexScheduler *scheduler, const XexPosition *ends, guint *index)
+/* Jobs on their way out of an open pool. Their slots are reused at once, and nothing may be
+ * allocated, so tasks are linked through their futures, and other jobs with destructors are held
+ * here. */
+typedef struct
 {
-  XexJob jobs[CHUNK_SIZE];
-  guint n = 0;
+  guint n_jobs;
+  XexFuture *first_task;
+  XexFuture **last_link;
+  guint n_held;
+  XexJob held[MAX_HELD];
+} Haul;
 
-  begin_seizing (scheduler);
-  for (; *index < scheduler->n_queues; (*index)++)
-    {
-      n += xex_queue_take_many (&scheduler->queues[*index], ends[*index], jobs + n, CHUNK_SIZE - n);
-      if (n == CHUNK_SIZE)
-        break;
-    }
+/* Gives FALSE once the queue has no more before @end. */
+static gboolean
+take_some (Haul *haul, XexQueue *queue, XexPosition end)
+{
+  XexJob *jobs = haul->held + haul->n_held;
+  guint n = xex_queue_take_many (queue, end, jobs, MAX_HELD - haul->n_held);
 
   for (guint i = 0; i < n; i++)
-    xex_job_cancel (&jobs[i]);
+    if (jobs[i].func == NULL)
+      {
+        XexFuture *task = jobs[i].data;
+
+        xex_task_cancel (task);
+        task->next_discarded = NULL;
+        *haul->last_link = task;
+        haul->last_link = &task->next_discarded;
+      }
+    else if (jobs[i].free_func != NULL)
+      haul->held[haul->n_held++] = jobs[i];
+
+  haul->n_jobs += n;
+
+  return n > 0;
+}
+
+/* Takes all that it can hold before it runs any destructor, and gives the number. */
+static guint
+discard_haul (XexScheduler *scheduler, const XexPosition *ends, guint *index)
+{
+  Haul haul = { .last_link = &haul.first_task };
+  XexFuture *next;
+
+  begin_seizing (scheduler);
+  while (*index < scheduler->n_queues && haul.n_held < MAX_HELD)
+    if (!take_some (&haul, &scheduler->queues[*index], ends[*index]))
+      (*index)++;
   xex_wait_list_update (&scheduler->intake.line);
   end_seizing (scheduler);
 
-  for (guint i = 0; i < n; i++)
-    xex_job_discard (&jobs[i]);
-  xex_atomic_add (&scheduler->n_cancelled, n);
+  for (XexFuture *task = haul.first_task; task != NULL; task = next)
+    {
+      next = task->next_discarded;
+      xex_task_discard (task);
+    }
+  for (guint i = 0; i < haul.n_held; i++)
+    xex_job_destroy (&haul.held[i]);
+  xex_atomic_add (&scheduler->n_cancelled, haul.n_jobs);
 
-  return n;
+  return haul.n_jobs;
 }
 
 guint
@@ -139,7 +175,7 @@ xex_scheduler_cancel_pending (XexScheduler *scheduler)
 
   begin_discarding (scheduler, &link);
   for (guint index = 0; index < scheduler->n_queues;)
-    n_discarded += discard_chunk (scheduler, ends, &index);
+    n_discarded += discard_haul (scheduler, ends, &index);
   end_discarding (scheduler, &link);
 
   return n_discarded;

@@ -38,8 +38,6 @@ xex_job_run (const XexJob *job)
 
 /* Discarding takes two passes, so that no waiter is held up by another job's destructor: the first
  * cancels futures and runs no user code, the second destroys. */
-void xex_job_cancel (const XexJob *job);
-void xex_job_discard (const XexJob *job);
 void xex_job_cancel_span (XexQueue *queue, XexSpan span);
 guint xex_job_discard_span (XexQueue *queue, XexSpan span);
 

@@ -13,28 +13,13 @@ xex_job_call_destroy (gpointer data, gpointer destroy)
 }
 
 void
-xex_job_cancel (const XexJob *job)
-{
-  if (job->func == NULL)
-    xex_task_cancel (job->data);
-}
-
-void
-xex_job_discard (const XexJob *job)
-{
-  if (job->func == NULL)
-    xex_task_discard (job->data);
-  else
-    xex_job_destroy (job);
-}
-
-void
 xex_job_cancel_span (XexQueue *queue, XexSpan span)
 {
   XexJob job;
 
   while (xex_queue_read_span (queue, &span, &job))
-    xex_job_cancel (&job);
+    if (job.func == NULL)
+      xex_task_cancel (job.data);
 }
 
 guint
@@ -44,7 +29,10 @@ xex_job_discard_span (XexQueue *queue, XexSpan span)
   XexJob job;
 
   for (; xex_queue_read_span (queue, &span, &job); n_jobs++)
-    xex_job_discard (&job);
+    if (job.func == NULL)
+      xex_task_discard (job.data);
+    else
+      xex_job_destroy (&job);
 
   return n_jobs;
 }

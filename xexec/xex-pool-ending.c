@@ -75,6 +75,9 @@ xex_pool_cancel (XexPool *self)
  * Discards the queued jobs like xex_pool_cancel(), and leaves the pool open. Their slots go to
  * those who are waiting for room.
  *
+ * It allocates nothing, so it takes posted jobs that have destructors 128 at a time. While it
+ * destroys those, a worker may still start a later job.
+ *
  * Returns: the number of jobs discarded
  *
  * Since: 1.0

@@ -63,7 +63,11 @@ struct _XexFuture
   XexQueue *queue;
   guint fork_generation; /* 0 if a fork makes no difference to it */
 
-  XexThreadId runner; /* published by starting */
+  union
+  {
+    XexThreadId runner;        /* published by starting */
+    XexFuture *next_discarded; /* for the thread that took it from its queue instead */
+  };
   XexWaitList waiters;
 };
 
