@@ -48,10 +48,10 @@ with Xex.Pool(threads=2) as pool:
     pool.submit(pow, 2, 70).on_done(executor, show)
     loop.run()
 ]]></programlisting>
-    <screen role="output"><![CDATA[
+    <screen role="output">
 invalid literal for int() with base 10: 'seven'
 on the main loop: 1180591620717411303424
-]]></screen>
+</screen>
     <itemizedlist>
       <listitem><para>Futures, <literal>run_sync</literal>, the pumps and the executor's
         <literal>wait</literal> raise a job's own exception, with its traceback.
@@ -120,10 +120,10 @@ with Xex.Pool() as pool:
     GLib.idle_add(Xex.spawn, add_up(pool, loop.quit))
     loop.run()
 ]]></programlisting>
-    <screen role="output"><![CDATA[
+    <screen role="output">
 45
 45
-]]></screen>
+</screen>
   </sect1>
 
   <sect1 id="python-thread-pool-executor" renderas="sect2">
@@ -143,9 +143,9 @@ from gi.repository import Xex
 with Xex.ThreadPoolExecutor(max_workers=4, queue_capacity=100) as executor:
     print(sum(executor.map(len, ['one', 'two', 'three'], timeout=60)))
 ]]></programlisting>
-    <screen role="output"><![CDATA[
+    <screen role="output">
 11
-]]></screen>
+</screen>
     <para>It differs in these ways:</para>
     <itemizedlist>
       <listitem><para><literal>submit</literal> and <literal>map</literal> wait while
