@@ -97,7 +97,7 @@ python_option = get_option('python').require(build_gir, error_message: 'it needs
 foreach candidate : ['python3', '/usr/bin/python3']
   python = find_program(candidate, required: false)
   build_python = (python_option.allowed() and python.found()
-    and run_command(python, '-c', 'import gi', check: false).returncode() == 0)
+    and run_command(python, '-c', 'import gi.module', check: false).returncode() == 0)
   if build_python
     break
   endif

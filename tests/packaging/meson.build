@@ -16,6 +16,7 @@ packaging_tests = {
   'listings': [['gjs', 'valac'], build_python and build_vapi],
   'manual': [[], build_docs],
   'minimal': [[], true],
+  'python': [[], build_python],
   'release': [
     ['git', 'xz', 'c++', 'gjs', 'valac', 'localedef', 'readelf'],
     build_python and build_vapi and build_translations,
@@ -27,6 +28,7 @@ packaging_tests = {
 prerequisites = {
   'listings': build_vapi ? xexec_gir[1] : [],
   'manual': build_docs ? manual : [],
+  'python': build_gir ? xexec_gir[1] : [],
 }
 
 packaging_env = {

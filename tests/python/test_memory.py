@@ -66,9 +66,11 @@ class TestMemory(TestCase):
                          'list(executor.map(str, range(1000)))')
 
     def test_failures(self):
+        # A raised exception and its future form a cycle, through the caller's frame.
         self.assert_flat('executor = Xex.OwnerExecutor()',
                          'futures = [executor.call(abs) for _ in range(1000)]; '
-                         'executor.drain_pending(); [failed(future) for future in futures]', 30)
+                         'executor.drain_pending(); [failed(future) for future in futures]; '
+                         'gc.collect()', 30)
 
     def test_run_sync_inside_a_job(self):
         self.assert_flat('executor = Xex.OwnerExecutor(); executor.bind_thread()',
