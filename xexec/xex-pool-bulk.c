@@ -263,9 +263,11 @@ reduce_round (Reduction *call, gpointer *in, gsize stride, gsize n, gpointer *ou
   GError *error = NULL;
   gsize i = 0;
 
-  for (; i < n / 2 && error == NULL && xex_loop_admits (&call->loop, key + i);
-       i++, in += 2 * stride)
-    out[i] = func (in[0], in[stride], data, &error);
+  /* Another block's failure comes before all these keys or after them, so one check will do. */
+  while (i < n / 2 && error == NULL && xex_loop_admits (&call->loop, key + i))
+    for (gsize end = call->loop.cancellable != NULL ? i + 1 : n / 2; i < end && error == NULL;
+         i++, in += 2 * stride)
+      out[i] = func (in[0], in[stride], data, &error);
 
   if (G_UNLIKELY (error != NULL))
     xex_loop_fail (&call->loop, key + i - 1, error);
