@@ -5,7 +5,6 @@
 
 import _thread
 import asyncio
-import contextlib
 import itertools
 import os
 import random
@@ -15,7 +14,12 @@ import time
 
 from support import PRELUDE, Boom, GLib, TestCase, Thread, Xex, explode, identity
 
-from _xex import jobs
+from _xex import jobs, thread_pool
+
+
+def signal_soon(number=signal.SIGINT):
+    """The calls never end by themselves, so the delay only decides where the signal lands."""
+    _thread.start_new_thread(lambda: (time.sleep(0.02), os.kill(os.getpid(), number)), ())
 
 
 class TestSignals(TestCase):
@@ -24,14 +28,16 @@ class TestSignals(TestCase):
         # A shell ignores SIGINT in a command that it starts in the background.
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    @contextlib.contextmanager
-    def assert_interrupted(self, delay=0.02, number=signal.SIGINT, expected=KeyboardInterrupt):
-        """The block must never end by itself, so the delay only decides where the signal lands."""
-        timer = threading.Timer(delay, os.kill, [os.getpid(), number])
+    def check_nothing_is_left(self):
+        # A signal that lands between making a job's entry and posting its token leaves the entry.
+        jobs.table.clear()
+        thread_pool._table.clear()
+        super().check_nothing_is_left()
+
+    def assert_interrupted(self, call, *args, number=signal.SIGINT, expected=KeyboardInterrupt):
         with self.assertRaises(expected):
-            timer.start()
-            yield
-        timer.join()
+            signal_soon(number)
+            call(*args)
 
     def test_every_wait_ends(self):
         pool, closed = self.new_pool(1, queue_limit=1), self.new_pool(1)
@@ -62,8 +68,8 @@ class TestSignals(TestCase):
             (standard_future.result,), (standard.submit, self.fail), (standard.shutdown,),
             (asyncio.run, await_future()),
         ]:
-            with self.subTest(call), self.assert_interrupted():
-                call(*args)
+            with self.subTest(call):
+                self.assert_interrupted(call, *args)
 
         idle.try_post(idle.stop)
         self.assertTrue(idle.run())
@@ -83,24 +89,22 @@ class TestSignals(TestCase):
 
     def test_a_wait_inside_a_job_ends_the_pump(self):
         executor, never = self.new_executor(), self.new_executor()
-        executor.try_post(never.call(int).result)
+        executor.try_post(lambda future: (signal_soon(), future.result()), never.call(int))
         executor.try_post(self.fail)
-        with self.assert_interrupted():
-            executor.run()
+        self.assertRaises(KeyboardInterrupt, executor.run)
         self.assertEqual((executor.props.pending, executor.props.closed), (1, False))
 
     def test_a_handler_that_does_not_raise_runs_during_the_wait(self):
         executor = self.new_executor()
         self.addCleanup(signal.signal, signal.SIGUSR1, signal.SIG_DFL)
         signal.signal(signal.SIGUSR1, lambda *_: executor.stop())
-        threading.Timer(0.02, os.kill, [os.getpid(), signal.SIGUSR1]).start()
+        signal_soon(signal.SIGUSR1)
         self.assertTrue(executor.run())
 
     def test_any_handlers_exception_ends_the_wait(self):
         self.addCleanup(signal.signal, signal.SIGUSR1, signal.SIG_DFL)
         signal.signal(signal.SIGUSR1, lambda *_: explode())
-        with self.assert_interrupted(number=signal.SIGUSR1, expected=Boom):
-            self.new_executor().run()
+        self.assert_interrupted(self.new_executor().run, number=signal.SIGUSR1, expected=Boom)
 
     def test_a_busy_pump_ends_wherever_the_signal_lands(self):
         def iterate():
@@ -128,10 +132,6 @@ class TestSignals(TestCase):
                 pump()
             self.assertFalse(executor.props.closed)
 
-        # An interruption between making an entry and posting its token leaves the entry.
-        self.discard_jobs(executor)
-        jobs.table.clear()
-
     def test_a_signal_between_jobs_loses_none(self):
         executor, ran = self.new_executor(), []
         # A built-in function leaves the signal pending until the next job is entered.
@@ -151,18 +151,13 @@ class TestSignals(TestCase):
 
     def test_bulk_calls_end(self):
         pool = self.new_pool()
-        with self.assert_interrupted():
-            pool.for_each(10 ** 9, 10 ** 9, lambda begin, end: None)
-        with self.assert_interrupted():
-            sum(pool.map(identity, itertools.count()))
-        pool.wait_idle()
-        jobs.table.clear()
+        self.assert_interrupted(pool.for_each, 10 ** 9, 10 ** 9, lambda begin, end: None)
+        self.assert_interrupted(sum, pool.map(identity, itertools.count()))
 
     def test_the_time_to_end_a_wait(self):
         def measure():
             start = time.monotonic()
-            with self.assert_interrupted(delay=0.001):
-                self.new_executor().run()
+            self.assert_interrupted(self.new_executor().run)
             return time.monotonic() - start
 
         # The limit is a promise, but a busy machine can delay any one attempt.
