@@ -168,8 +168,8 @@ xex_binding_shut_down_pools (guint group, GError **error)
  *
  * Lets an interpreter handle its signals while the calling thread sleeps in the library. @func is
  * called every 40 ms of such a sleep, and if it returns %TRUE, the call fails with
- * %G_IO_ERROR_CANCELLED. It is not asked during a wait that it makes itself, nor while a job is
- * using the caller's memory.
+ * %G_IO_ERROR_CANCELLED. It is called once more if the sleep ends in a failure, such as a timeout.
+ * It is not asked during a wait that it makes itself, nor while a job is using the caller's memory.
  *
  * Since: 1.0
  */

@@ -141,10 +141,12 @@ park_interruptibly (Sleep *sleep)
         return park (sleep, XEX_NO_DEADLINE);
 
       status = park (sleep, g_get_monotonic_time () + INTERRUPT_INTERVAL_US);
+
+      /* Also asked before a failure: a binding may lose a signal that it meets in reporting one. */
+      if (status != XEX_STATUS_OK && is_interrupted () && status == XEX_STATUS_NOT_YET)
+        return XEX_STATUS_CANCELLED;
       if (status != XEX_STATUS_NOT_YET)
         return status;
-      if (is_interrupted ())
-        return XEX_STATUS_CANCELLED;
     }
 }
 

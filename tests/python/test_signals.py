@@ -5,12 +5,14 @@
 
 import _thread
 import asyncio
+import contextlib
 import itertools
 import os
 import random
 import signal
 import threading
 import time
+from concurrent import futures
 
 from support import PRELUDE, Boom, GLib, TestCase, Thread, Xex, explode, identity
 
@@ -73,6 +75,18 @@ class TestSignals(TestCase):
 
         idle.try_post(idle.stop)
         self.assertTrue(idle.run())
+
+    def test_a_loop_of_short_waits_ends(self):
+        def poll(wait):
+            while True:
+                with contextlib.suppress(TimeoutError, futures.TimeoutError):
+                    wait(0.015)
+
+        standard = Xex.ThreadPoolExecutor(1)
+        self.addCleanup(standard.shutdown)
+        self.hold(standard.submit)
+        for future in self.new_executor().call(int), standard.submit(int):
+            self.assert_interrupted(poll, future.result)
 
     def test_run_sync_ends_although_its_job_has_started(self):
         executor, release = self.new_executor(), threading.Event()
