@@ -30,15 +30,15 @@ count_accepted (XexScheduler *scheduler, guint64 *n_submitted, guint *n_queued)
   *n_submitted = ADD_UP (scheduler, n_inlined);
   *n_queued = 0;
 
-  for (guint i = 0; i < scheduler->n_queues; i++)
+  for (guint i = 0; i < scheduler->intake.n_queues; i++)
     {
       guint64 n_pushed;
       guint length;
 
       if (xex_scheduler_is_inherited (scheduler))
-        xex_queue_force_thaw (&scheduler->queues[i]);
+        xex_queue_force_thaw (&scheduler->intake.queues[i]);
 
-      xex_queue_measure (&scheduler->queues[i], &n_pushed, &length);
+      xex_queue_measure (&scheduler->intake.queues[i], &n_pushed, &length);
       *n_submitted += n_pushed;
       *n_queued += length;
     }
@@ -54,8 +54,8 @@ xex_scheduler_is_idle (XexScheduler *scheduler)
    * this load comes after that start, and so acquires the count. */
   xex_idle_count (&scheduler->idle);
 
-  for (guint i = 0; i < scheduler->n_queues; i++)
-    if (!xex_queue_is_empty (&scheduler->queues[i]))
+  for (guint i = 0; i < scheduler->intake.n_queues; i++)
+    if (!xex_queue_is_empty (&scheduler->intake.queues[i]))
       return FALSE;
 
   /* Both only grow, and the smaller is read first. If they are equal, they were so in between. */

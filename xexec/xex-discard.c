@@ -77,8 +77,8 @@ void
 xex_scheduler_cancel (XexScheduler *scheduler)
 {
   XexSpan spans[XEX_MAX_THREADS];
-  XexQueue *queues = scheduler->queues;
-  guint n_queues = scheduler->n_queues;
+  XexQueue *queues = scheduler->intake.queues;
+  guint n_queues = scheduler->intake.n_queues;
   GList link;
 
   xex_scheduler_close (scheduler);
@@ -144,8 +144,8 @@ discard_haul (XexScheduler *scheduler, const XexPosition *ends, guint *index)
   XexFuture *next;
 
   begin_seizing (scheduler);
-  while (*index < scheduler->n_queues && haul.n_held < MAX_HELD)
-    if (!take_some (&haul, &scheduler->queues[*index], ends[*index]))
+  while (*index < scheduler->intake.n_queues && haul.n_held < MAX_HELD)
+    if (!take_some (&haul, &scheduler->intake.queues[*index], ends[*index]))
       (*index)++;
   xex_wait_list_update (&scheduler->intake.line);
   end_seizing (scheduler);
@@ -170,11 +170,11 @@ xex_scheduler_cancel_pending (XexScheduler *scheduler)
   GList link;
 
   /* Jobs that come later stay, such as those that were waiting for these slots. */
-  for (guint i = 0; i < scheduler->n_queues; i++)
-    ends[i] = xex_queue_get_tail (&scheduler->queues[i]);
+  for (guint i = 0; i < scheduler->intake.n_queues; i++)
+    ends[i] = xex_queue_get_tail (&scheduler->intake.queues[i]);
 
   begin_discarding (scheduler, &link);
-  for (guint index = 0; index < scheduler->n_queues;)
+  for (guint index = 0; index < scheduler->intake.n_queues;)
     n_discarded += discard_haul (scheduler, ends, &index);
   end_discarding (scheduler, &link);
 

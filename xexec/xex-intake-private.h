@@ -27,7 +27,7 @@ typedef struct
   /* Made only once there is room. If admission fails after all, xex_request_finish() frees it. */
   XexFuture *future;
 
-  /* Where it went, or was last tried. Set it to the likely queue if the request is paced. */
+  /* Where it went. */
   XexQueue *queue;
   XexPosition position;
   gboolean crowded; /* it looked at the head, and found little room */
@@ -47,6 +47,8 @@ typedef struct
 struct XexIntake
 {
   const XexIntakeClass *klass;
+  XexQueue *queues;
+  guint n_queues;
   guint gap_ns;          /* see xex_spin_get_gap() */
   guint fork_generation; /* for its futures */
   XexWaitList line;      /* update it after taking a job, and after closing */
@@ -67,6 +69,15 @@ static inline XexStatus
 xex_check_timed_call (gconstpointer func, gint64 timeout_us)
 {
   return func != NULL && timeout_us <= 0 ? XEX_STATUS_TIMED_OUT : xex_check_call (func, NULL);
+}
+
+/* Of all its queues together. */
+guint64 xex_intake_count_taken (XexIntake *intake);
+
+static inline guint
+xex_intake_get_capacity (XexIntake *intake)
+{
+  return intake->n_queues * intake->queues->capacity;
 }
 
 /* For XexIntakeClass.push. */

@@ -8,6 +8,17 @@
 
 #include "xexec/xex-pace-private.h"
 
+guint64
+xex_intake_count_taken (XexIntake *intake)
+{
+  guint64 n_taken = 0;
+
+  for (guint i = 0; i < intake->n_queues; i++)
+    n_taken += xex_queue_count_taken (&intake->queues[i]);
+
+  return n_taken;
+}
+
 const XexJob *
 xex_request_get_jobs (XexRequest *request, XexJob *storage)
 {
@@ -123,10 +134,11 @@ xex_request_wait (XexRequest *request,
   if (!request->paced || timeout_us == 0)
     return xex_sleep (&wait, error);
 
-  wait.nap_ns = xex_pace_begin_wait (&pace, request->queue);
+  wait.nap_ns = xex_pace_begin_wait (&pace, xex_intake_count_taken (request->intake));
   status = xex_sleep (&wait, error);
   if (status == XEX_STATUS_OK)
-    xex_pace_end_wait (&pace);
+    xex_pace_end_wait (&pace, xex_intake_count_taken (request->intake),
+                       xex_intake_get_capacity (request->intake));
 
   return status;
 }

@@ -34,7 +34,6 @@ admit (XexOwnerExecutor *self,
   g_autoptr (XexOwnerExecutor) kept = NULL;
 
   request->intake = &self->intake;
-  request->queue = &self->queue;
   request->paced = xex_atomic_load (&self->last_pumper, relaxed) != xex_thread_get_id ();
 
   if (G_UNLIKELY (self->construct_error != NULL))

@@ -158,6 +158,8 @@ xex_owner_executor_constructed (GObject *object)
   G_OBJECT_CLASS (xex_owner_executor_parent_class)->constructed (object);
 
   self->intake.klass = &intake_class;
+  self->intake.queues = &self->queue;
+  self->intake.n_queues = 1;
   self->intake.gap_ns = xex_spin_get_gap (self->queue_size);
   xex_mailbox_init (&self->mailbox, &self->queue, &self->consumers);
 

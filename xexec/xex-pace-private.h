@@ -19,18 +19,18 @@ void xex_pace_note_crowding (guint gap_ns);
 /* A wait for room. */
 typedef struct
 {
-  XexQueue *queue;
-  XexPosition head;
+  guint64 n_taken;
   gint64 start;
 } XexPace;
 
-/* @queue is one that was full. Gives how long to nap before joining the line. */
-guint xex_pace_begin_wait (XexPace *pace, XexQueue *queue);
-void xex_pace_end_wait (XexPace *pace);
+/* @n_taken is how many jobs have ever left the queues, and @capacity how many fit. The first gives
+ * how long to nap before joining the line. */
+guint xex_pace_begin_wait (XexPace *pace, guint64 n_taken);
+void xex_pace_end_wait (XexPace *pace, guint64 n_taken, guint capacity);
 
-/* So many jobs were taken from queues like @queue while this thread waited. If that is a lot, a
- * time slice that it lost went to threads that kept them going, and did no harm. */
-void xex_pace_note_progress (XexQueue *queue, guint64 n_taken);
+/* So many jobs were taken while this thread waited. If that is a lot, a time slice that it lost
+ * went to threads that kept the queues going, and did no harm. */
+void xex_pace_note_progress (guint64 n_taken, guint capacity);
 
 static inline gboolean
 xex_pace_is_crowded (XexQueue *queue, guint64 room)

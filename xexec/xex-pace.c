@@ -16,7 +16,9 @@
 /* The nap doubles from here, so it takes a run of waits to bring one about. */
 #define FIRST_NAP_NS 8000
 
+/* More than a queue gives up for one time slice of its poster's, or than a slice is worth. */
 #define BUSY_LAPS 8
+#define BUSY_JOBS 65536
 
 void
 xex_pace_note_crowding (guint gap_ns)
@@ -29,9 +31,9 @@ xex_pace_note_crowding (guint gap_ns)
 }
 
 guint
-xex_pace_begin_wait (XexPace *pace, XexQueue *queue)
+xex_pace_begin_wait (XexPace *pace, guint64 n_taken)
 {
-  *pace = (XexPace){ queue, xex_queue_get_head (queue), xex_platform_get_time () };
+  *pace = (XexPace){ n_taken, xex_platform_get_time () };
 
   if (pace->start - xex_thread.paced_at > MAX_NAP_NS)
     xex_thread.nap_ns = 0;
@@ -40,23 +42,22 @@ xex_pace_begin_wait (XexPace *pace, XexQueue *queue)
 }
 
 void
-xex_pace_end_wait (XexPace *pace)
+xex_pace_end_wait (XexPace *pace, guint64 n_taken, guint capacity)
 {
   gint64 now = xex_platform_get_time ();
-  guint64 n_taken = xex_queue_count (pace->queue, pace->head, xex_queue_get_head (pace->queue));
-  guint64 job_ns = (now - pace->start) / MAX (n_taken, 1);
+  guint64 progress = n_taken - pace->n_taken;
+  guint64 job_ns = (now - pace->start) / MAX (progress, 1);
   guint most = CLAMP (2 * xex_thread.nap_ns, FIRST_NAP_NS, MAX_NAP_NS);
 
   /* With very slow jobs a nap would only add a wake-up. */
-  xex_thread.nap_ns =
-      job_ns > MAX_NAP_NS / 2 ? 0 : MIN (job_ns * (pace->queue->capacity / 4), most);
+  xex_thread.nap_ns = job_ns > MAX_NAP_NS / 2 ? 0 : MIN (job_ns * (capacity / 4), most);
   xex_thread.paced_at = now;
-  xex_pace_note_progress (pace->queue, n_taken);
+  xex_pace_note_progress (progress, capacity);
 }
 
 void
-xex_pace_note_progress (XexQueue *queue, guint64 n_taken)
+xex_pace_note_progress (guint64 n_taken, guint capacity)
 {
-  if (n_taken > BUSY_LAPS * (guint64) queue->capacity)
+  if (n_taken > MIN (BUSY_LAPS * (guint64) capacity, BUSY_JOBS))
     xex_spin_allow_yielding ();
 }

@@ -47,7 +47,8 @@ take_own (XexWorker *worker, XexJob *job)
 static gboolean
 steal_from (XexWorker *worker, guint victim, XexJob *job)
 {
-  if (victim == worker->index || !xex_queue_take_oldest (&worker->scheduler->queues[victim], job))
+  if (victim == worker->index ||
+      !xex_queue_take_oldest (&worker->scheduler->intake.queues[victim], job))
     return FALSE;
 
   xex_atomic_count (&worker->n_stolen);

@@ -26,7 +26,7 @@ static inline XexQueue *
 get_first_queue (XexScheduler *scheduler, XexWorker *worker)
 {
   return worker != NULL ? worker->queue
-                        : &scheduler->queues[xex_scheduler_get_usual_queue (scheduler)];
+                        : &scheduler->intake.queues[xex_scheduler_get_usual_queue (scheduler)];
 }
 
 static XexStatus
@@ -44,7 +44,6 @@ enqueue (XexPool *self,
                                                       : XEX_STATUS_BATCH_TOO_LARGE;
 
   request->intake = &self->scheduler.intake;
-  request->queue = get_first_queue (&self->scheduler, worker);
   request->submitter = worker;
   request->paced = worker == NULL;
   status = xex_request_try (request);

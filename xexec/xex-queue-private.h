@@ -92,8 +92,8 @@ gboolean xex_queue_read_span (XexQueue *queue, XexSpan *span, XexJob *job);
 /* How many jobs were ever pushed, and how many are queued, at one instant. */
 void xex_queue_measure (XexQueue *queue, guint64 *n_pushed, guint *n_queued);
 
-/* The number of positions from @begin up to @end. */
-guint64 xex_queue_count (const XexQueue *queue, XexPosition begin, XexPosition end);
+/* How many jobs have left by the head. */
+guint64 xex_queue_count_taken (XexQueue *queue);
 
 /* A recent number of queued jobs. */
 guint xex_queue_get_length (XexQueue *queue);

@@ -61,13 +61,13 @@ retreat (const XexQueue *queue, XexPosition position)
 static guint64
 count_before (const XexQueue *queue, XexPosition position)
 {
-  return position - (position >> __builtin_popcountll (queue->mask)) * queue->skipped;
+  return position - (position >> __builtin_ctzll (queue->mask + 1)) * queue->skipped;
 }
 
 guint64
-xex_queue_count (const XexQueue *queue, XexPosition begin, XexPosition end)
+xex_queue_count_taken (XexQueue *queue)
 {
-  return count_before (queue, end) - count_before (queue, begin);
+  return count_before (queue, xex_queue_get_head (queue));
 }
 
 static inline XexPosition
@@ -294,7 +294,7 @@ xex_queue_measure (XexQueue *queue, guint64 *n_pushed, guint *n_queued)
 guint
 xex_queue_get_length (XexQueue *queue)
 {
-  guint64 before_head = count_before (queue, xex_queue_get_head (queue));
+  guint64 before_head = xex_queue_count_taken (queue);
   guint64 before_tail = count_before (queue, xex_queue_get_tail (queue));
 
   return MIN (before_tail - before_head, queue->capacity);

@@ -73,9 +73,7 @@ struct XexScheduler
 {
   /* Constant, or seldom written. */
   XexIntake intake;
-  XexQueue *queues;
   XexWorker *workers;
-  guint n_queues;
   guint n_workers;
   const char *name;
   void (*release) (XexScheduler *scheduler); /* see xex_scheduler_orphan() */
@@ -192,5 +190,5 @@ xex_scheduler_get_usual_queue (XexScheduler *scheduler)
 {
   xex_thread_get_id ();
 
-  return ((guint64) xex_thread.queue_hint * scheduler->n_queues) >> 32;
+  return ((guint64) xex_thread.queue_hint * scheduler->intake.n_queues) >> 32;
 }

@@ -18,19 +18,19 @@
 static void
 set_usual_queue (XexScheduler *scheduler, guint index)
 {
-  xex_thread.queue_hint = (((guint64) index << 32) + (1u << 31)) / scheduler->n_queues;
+  xex_thread.queue_hint = (((guint64) index << 32) + (1u << 31)) / scheduler->intake.n_queues;
 }
 
 static XexStatus
 push (XexRequest *request)
 {
   XexScheduler *scheduler = SCHEDULER_OF (request->intake);
-  guint index = request->submitter != NULL ? request->submitter->queue - scheduler->queues
+  guint index = request->submitter != NULL ? request->submitter->queue - scheduler->intake.queues
                                            : xex_scheduler_get_usual_queue (scheduler);
 
-  for (guint i = 0; i < scheduler->n_queues; i++)
+  for (guint i = 0; i < scheduler->intake.n_queues; i++)
     {
-      XexStatus status = xex_request_push (request, &scheduler->queues[index]);
+      XexStatus status = xex_request_push (request, &scheduler->intake.queues[index]);
 
       if (G_LIKELY (status == XEX_STATUS_OK))
         {
@@ -42,7 +42,7 @@ push (XexRequest *request)
       if (status != XEX_STATUS_FULL)
         return status;
 
-      index = index + 1 < scheduler->n_queues ? index + 1 : 0;
+      index = index + 1 < scheduler->intake.n_queues ? index + 1 : 0;
     }
 
   return XEX_STATUS_FULL;
@@ -100,13 +100,14 @@ allocate (XexScheduler *scheduler, const XexSchedulerConfig *config)
     return FALSE;
 
   scheduler->n_workers = config->n_workers;
-  scheduler->n_queues = n_queues;
-  scheduler->queues = (gpointer) (scheduler->workers + config->n_workers);
-  slots = (gpointer) (scheduler->queues + n_queues);
+  scheduler->intake.n_queues = n_queues;
+  scheduler->intake.queues = (gpointer) (scheduler->workers + config->n_workers);
+  slots = (gpointer) (scheduler->intake.queues + n_queues);
   generations = (gpointer) (slots + n_slots);
 
   for (guint i = 0; i < n_queues; i++)
-    xex_queue_init (&scheduler->queues[i], slots + i * config->queue_limit, config->queue_limit);
+    xex_queue_init (&scheduler->intake.queues[i], slots + i * config->queue_limit,
+                    config->queue_limit);
 
   for (guint i = 0; i < config->n_workers; i++)
     {
@@ -114,7 +115,7 @@ allocate (XexScheduler *scheduler, const XexSchedulerConfig *config)
 
       worker->scheduler = scheduler;
       worker->index = worker->victim = worker->watched = i;
-      worker->queue = &scheduler->queues[config->fifo ? 0 : i];
+      worker->queue = &scheduler->intake.queues[config->fifo ? 0 : i];
       worker->generations = config->fifo ? NULL : generations + i * config->queue_limit;
     }
 
@@ -266,8 +267,8 @@ xex_scheduler_close (XexScheduler *scheduler)
   if (xex_scheduler_is_closed (scheduler))
     return;
 
-  for (guint i = 0; i < scheduler->n_queues; i++)
-    xex_queue_close (&scheduler->queues[i]);
+  for (guint i = 0; i < scheduler->intake.n_queues; i++)
+    xex_queue_close (&scheduler->intake.queues[i]);
   xex_atomic_store (&scheduler->closed, TRUE, seq_cst);
 
   xex_wait_list_update (&scheduler->intake.line);

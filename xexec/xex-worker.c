@@ -95,8 +95,8 @@ xex_worker_run_awaited (XexFuture *task)
 static gboolean
 has_work (XexScheduler *scheduler)
 {
-  for (guint i = 0; i < scheduler->n_queues; i++)
-    if (!xex_queue_is_empty (&scheduler->queues[i]))
+  for (guint i = 0; i < scheduler->intake.n_queues; i++)
+    if (!xex_queue_is_empty (&scheduler->intake.queues[i]))
       return TRUE;
 
   return xex_board_has_vacancy (&scheduler->board);
@@ -105,8 +105,8 @@ has_work (XexScheduler *scheduler)
 static gboolean
 sees_work (XexScheduler *scheduler)
 {
-  for (guint i = 0; i < scheduler->n_queues; i++)
-    if (xex_queue_is_ready (&scheduler->queues[i]))
+  for (guint i = 0; i < scheduler->intake.n_queues; i++)
+    if (xex_queue_is_ready (&scheduler->intake.queues[i]))
       return TRUE;
 
   return xex_board_has_vacancy (&scheduler->board);
@@ -120,29 +120,18 @@ pass_on_search (XexScheduler *scheduler)
     xex_idle_wake_sleeper (&scheduler->idle);
 }
 
-/* Grows with each job that is taken. */
-static guint64
-get_progress (XexScheduler *scheduler)
-{
-  guint64 progress = 0;
-
-  for (guint i = 0; i < scheduler->n_queues; i++)
-    progress += xex_queue_get_head (&scheduler->queues[i]);
-
-  return progress;
-}
-
 static gboolean
 spin_for_work (XexScheduler *scheduler, XexSpin *spin, guint gap_ns)
 {
-  guint64 progress = get_progress (scheduler);
+  guint64 n_taken = xex_intake_count_taken (&scheduler->intake);
   gboolean found = FALSE;
 
   while (!found && !xex_idle_is_dismissed (&scheduler->idle) && xex_spin_again (spin, gap_ns))
     found = sees_work (scheduler);
 
   if (spin->n_yields > 0)
-    xex_pace_note_progress (scheduler->queues, get_progress (scheduler) - progress);
+    xex_pace_note_progress (xex_intake_count_taken (&scheduler->intake) - n_taken,
+                            xex_intake_get_capacity (&scheduler->intake));
   if (found)
     xex_spin_learn (spin, spin->now);
 
