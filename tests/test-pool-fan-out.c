@@ -5,6 +5,7 @@
 /* A worker that would wait for ever for room in its own pool runs the new job itself. */
 
 #include "support/pool.h"
+#include "support/scale.h"
 
 #define MAX_DEPTH 64
 #define FILLER (TEST_POOL_JOBS - 1)
@@ -209,6 +210,60 @@ test_tree_on_any_pool (TestPool *t)
       }
 }
 
+static gboolean
+post_one (TestPool *t, GError **error)
+{
+  static atomic_uint n_run;
+
+  return xex_pool_post_with_context (t->pool, NULL, test_count_up, &n_run, NULL, error);
+}
+
+static gboolean
+post_until_closed (gpointer t, GError **error)
+{
+  while (post_one (t, NULL))
+    ;
+
+  return TRUE;
+}
+
+static gboolean
+cancel_pending_until_closed (gpointer data, GError **error)
+{
+  TestPool *t = data;
+
+  for (; !test_pool_get_stats (t->pool).closed; g_thread_yield ())
+    xex_pool_cancel_pending (t->pool);
+
+  return TRUE;
+}
+
+/* The other posters take the room that is made, so the worker stays in line. */
+static void
+post_against_canceller (TestPool *t)
+{
+  TestCall *calls[6];
+
+  for (guint i = 0; i < G_N_ELEMENTS (calls); i++)
+    calls[i] = test_call_start (i == 0 ? cancel_pending_until_closed : post_until_closed, t);
+
+  for (guint i = 0; i < TEST_SCALE (20000, 3000); i++)
+    test_assert_succeeds (post_one (t, &t->error), &t->error);
+
+  xex_pool_close (t->pool);
+  for (guint i = 0; i < G_N_ELEMENTS (calls); i++)
+    test_call_finish (calls[i], NULL);
+}
+
+/* A pool is not stalled while it is being emptied, and that may end in the middle of a search for
+ * cycles. The worker gets room or runs the job, but is never refused. */
+static void
+test_racing_cancel_pending (TestPool *t)
+{
+  test_pool_start (t, 1, 1);
+  test_pool_run_in_job (t, post_against_canceller);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -222,6 +277,7 @@ main (int argc, char **argv)
   test_pool_add ("/pool/fan-out/depth-limit", test_depth_limit);
   test_pool_add ("/pool/fan-out/failure-is-not-the-posters", test_failure_is_not_the_posters);
   test_pool_add ("/pool/fan-out/tree-on-any-pool", test_tree_on_any_pool);
+  test_pool_add ("/pool/fan-out/racing-cancel-pending", test_racing_cancel_pending);
 
   return g_test_run ();
 }

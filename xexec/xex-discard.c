@@ -38,14 +38,13 @@ end_discarding (XexScheduler *scheduler, GList *link)
 static void
 begin_seizing (XexScheduler *scheduler)
 {
-  xex_atomic_add (&scheduler->n_seizing, 1);
+  xex_wait_graph_add_rescuer (&scheduler->n_seizing);
 }
 
 static void
 end_seizing (XexScheduler *scheduler)
 {
-  xex_atomic_sub (&scheduler->n_seizing, 1);
-  xex_wait_graph_recheck ();
+  xex_wait_graph_remove_rescuer (&scheduler->n_seizing);
 }
 
 gboolean

@@ -95,9 +95,12 @@ struct XexScheduler
 
   _Atomic guint64 n_cancelled;
   _Atomic guint64 n_rejected;
-  atomic_uint n_seizing; /* threads that have taken jobs to discard, and not yet told the waiters */
   atomic_uint n_alive;
   atomic_uint n_users; /* the workers, and the owner until it orphans them */
+
+  /* Threads that have taken jobs to discard, and not yet told the waiters. Guarded by the wait
+   * graph's lock. */
+  guint n_seizing;
 
   GMutex discard_lock;
   GQueue discarders; /* the ids of threads that are running the destructors of discarded jobs */

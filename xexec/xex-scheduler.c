@@ -59,7 +59,7 @@ is_stalled (XexIntake *intake, XexProbe *probe)
 {
   XexScheduler *scheduler = SCHEDULER_OF (intake);
 
-  if (xex_atomic_load (&scheduler->n_seizing, seq_cst) > 0)
+  if (scheduler->n_seizing > 0)
     return FALSE;
 
   for (guint i = 0; i < scheduler->n_workers; i++)

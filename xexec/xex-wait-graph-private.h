@@ -81,6 +81,12 @@ void xex_wait_graph_leave (XexSleeper *sleeper);
 /* Looks for cycles after a thread that stays awake has turned edges towards another. */
 void xex_wait_graph_recheck (void);
 
+/* These count threads that are awake and may yet end waits, under the graph's lock. A search makes
+ * several passes, and if a count fell between two, it would refuse a worker that can run its job.
+ */
+void xex_wait_graph_add_rescuer (guint *n_rescuers);
+void xex_wait_graph_remove_rescuer (guint *n_rescuers);
+
 /* Waits for any search in progress. An object that settled futures may point to calls it last. */
 void xex_wait_graph_sync (void);
 

@@ -322,6 +322,22 @@ xex_wait_graph_recheck (void)
 }
 
 void
+xex_wait_graph_add_rescuer (guint *n_rescuers)
+{
+  g_mutex_lock (&graph.lock);
+  (*n_rescuers)++;
+  g_mutex_unlock (&graph.lock);
+}
+
+void
+xex_wait_graph_remove_rescuer (guint *n_rescuers)
+{
+  g_mutex_lock (&graph.lock);
+  (*n_rescuers)--;
+  break_cycles_and_unlock ();
+}
+
+void
 xex_wait_graph_sync (void)
 {
   g_mutex_lock (&graph.lock);

@@ -164,9 +164,9 @@
       Three rules prevent a false refusal. No sleeper leaves during a search, which holds the
       graph's lock. A thread that ends a wait sets its status before it can sleep itself, and the
       search reads the status after the edges. And a pool never counts as stalled while jobs have
-      left its queues without being cancelled yet (<literal>n_seizing</literal>). A thread that
-      removes a way out and stays awake, by ending a pump, a source or such a seizure, searches
-      again.
+      left its queues without being cancelled yet (<literal>n_seizing</literal>, which only
+      changes under that lock). A thread that removes a way out and stays awake, by ending a pump, a
+      source or such a seizure, searches again.
     </para>
   </sect1>
 
