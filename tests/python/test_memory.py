@@ -59,7 +59,7 @@ class TestMemory(TestCase):
 
     def test_an_endless_map(self):
         self.assert_flat('results = Xex.Pool(threads=2).map(str, itertools.count())',
-                         'list(itertools.islice(results, 1000))')
+                         'list(itertools.islice(results, 1000))', 300)
 
     def test_thread_pool_executor(self):
         self.assert_flat('executor = Xex.ThreadPoolExecutor(2)',
