@@ -9,14 +9,11 @@
 #define READING_INTERVAL_NS 10000
 #define MAX_STRIDE 256
 
-/* Decades, yet safe to add to the clock in nanoseconds. */
-#define MAX_BUDGET_US (G_GINT64_CONSTANT (1) << 50)
-
 void
 xex_budget_begin (XexBudget *budget, gint64 budget_us)
 {
   budget->last_time = xex_platform_get_time ();
-  budget->deadline = budget->last_time + CLAMP (budget_us, 0, MAX_BUDGET_US) * 1000;
+  budget->deadline = budget->last_time + CLAMP (budget_us, 0, XEX_MAX_DURATION_US) * 1000;
   budget->stride = budget->countdown = 1;
 }
 

@@ -54,9 +54,8 @@ xex_scheduler_is_idle (XexScheduler *scheduler)
    * this load comes after that start, and so acquires the count. */
   xex_idle_count (&scheduler->idle);
 
-  for (guint i = 0; i < scheduler->intake.n_queues; i++)
-    if (!xex_queue_is_empty (&scheduler->intake.queues[i]))
-      return FALSE;
+  if (xex_scheduler_has_queued_jobs (scheduler))
+    return FALSE;
 
   /* Both only grow, and the smaller is read first. If they are equal, they were so in between. */
   n_completed = xex_atomic_load (&scheduler->n_cancelled, seq_cst) + ADD_UP (scheduler, n_executed);

@@ -269,8 +269,8 @@ xex_future_on_done (XexFuture *self,
     accepted = xex_owner_executor_report (
         executor, xex_mailbox_register (&executor->mailbox, self, &body), error);
 
-  if (G_UNLIKELY (!accepted) && destroy != NULL)
-    destroy (user_data);
+  if (G_UNLIKELY (!accepted))
+    xex_task_body_destroy (&body);
 
   return accepted;
 }

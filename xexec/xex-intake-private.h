@@ -54,6 +54,10 @@ struct XexIntake
   XexWaitList line;      /* update it after taking a job, and after closing */
 };
 
+/* For a deadlock's message: the object, and what a wait for its end is held up by. */
+char *xex_intake_describe (XexIntake *intake);
+char *xex_intake_describe_last_job (XexIntake *intake);
+
 /* The first checks of a call that takes a function: OK, NO_FUNCTION, and CANCELLED or TIMED_OUT. */
 static inline XexStatus
 xex_check_call (gconstpointer func, GCancellable *cancellable)
@@ -113,3 +117,28 @@ xex_intake_push_directly (XexIntake *intake,
   return G_LIKELY (xex_wait_list_is_empty (&intake->line) && n_jobs - 1 < queue->capacity &&
                    xex_queue_push_full (queue, jobs, n_jobs, first, FALSE) == XEX_STATUS_OK);
 }
+
+/* Defines @name(), which posts one job to a @Type and destroys it if it is refused. It is a macro
+ * so that @admit_directly is inlined into each public call, while the request that @admit needs
+ * stays out of that call's stack frame. */
+#define XEX_DEFINE_POST(name, Type, admit_directly, admit)                                         \
+  static G_GNUC_NO_INLINE gboolean name##_slowly (Type *self, XexStatus status, XexJob job,        \
+                                                  gint64 timeout_us, GCancellable *cancellable,    \
+                                                  GError **error)                                  \
+  {                                                                                                \
+    XexRequest request = { .jobs = &job, .n_jobs = 1 };                                            \
+                                                                                                   \
+    if (admit (self, status, &request, timeout_us, cancellable, error))                            \
+      return TRUE;                                                                                 \
+                                                                                                   \
+    xex_job_destroy (&job);                                                                        \
+                                                                                                   \
+    return FALSE;                                                                                  \
+  }                                                                                                \
+                                                                                                   \
+  XEX_ALWAYS_INLINE gboolean name (Type *self, XexStatus status, XexJob job, gint64 timeout_us,    \
+                                   GCancellable *cancellable, GError **error)                      \
+  {                                                                                                \
+    return (G_LIKELY (status == XEX_STATUS_OK) && admit_directly (self, &job, 1)) ||               \
+           name##_slowly (self, status, job, timeout_us, cancellable, error);                      \
+  }

@@ -19,6 +19,21 @@ xex_intake_count_taken (XexIntake *intake)
   return n_taken;
 }
 
+char *
+xex_intake_describe (XexIntake *intake)
+{
+  return intake->klass->describe (intake);
+}
+
+char *
+xex_intake_describe_last_job (XexIntake *intake)
+{
+  g_autofree char *host = xex_intake_describe (intake);
+
+  /* Translators: what a thread waits for. %s is a phrase such as “pool X”. */
+  return g_strdup_printf (_("the last job in %s"), host);
+}
+
 const XexJob *
 xex_request_get_jobs (XexRequest *request, XexJob *storage)
 {
@@ -101,8 +116,7 @@ is_blocked (gpointer data, XexProbe *probe)
 static char *
 describe (gpointer data)
 {
-  XexIntake *intake = ((XexRequest *) data)->intake;
-  g_autofree char *host = intake->klass->describe (intake);
+  g_autofree char *host = xex_intake_describe (((XexRequest *) data)->intake);
 
   /* Translators: what a thread waits for. %s is a phrase such as “pool X”. */
   return g_strdup_printf (_("room in %s"), host);

@@ -91,7 +91,7 @@ acquire_slowly (XexLock *lock, GError **error)
     .rank = XEX_RANK_ADMISSION,
     .subject = "lock",
     .spin_kind = XEX_SPIN_RESULT,
-    .gap_ns = 250,
+    .gap_ns = XEX_SPIN_POLITE_GAP_NS,
   };
   XexStatus status;
 

@@ -144,7 +144,7 @@ is_blocked (gpointer data, XexProbe *probe)
   for (XexWorker *worker = scheduler->workers; worker < scheduler->workers + scheduler->n_workers;
        worker++)
     blocked |= xex_atomic_load (&worker->helping, relaxed) == share->notice &&
-               xex_probe_thread (probe, xex_atomic_load (&worker->id, relaxed));
+               xex_probe_worker (probe, worker);
 
   return blocked;
 }
@@ -152,8 +152,7 @@ is_blocked (gpointer data, XexProbe *probe)
 static char *
 describe (gpointer data)
 {
-  XexIntake *intake = &((Share *) data)->loop->scheduler->intake;
-  g_autofree char *pool = intake->klass->describe (intake);
+  g_autofree char *pool = xex_intake_describe (&((Share *) data)->loop->scheduler->intake);
 
   /* Translators: what a thread waits for. %s is a phrase such as “pool X”. */
   return g_strdup_printf (_("a piece of a bulk call in %s"), pool);

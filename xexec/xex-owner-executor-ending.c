@@ -169,10 +169,7 @@ is_wait_blocked (gpointer data, XexProbe *probe)
 static char *
 describe_wait (gpointer data)
 {
-  XexIntake *intake = &((XexOwnerExecutor *) data)->intake;
-  g_autofree char *executor = intake->klass->describe (intake);
-
-  return g_strdup_printf (_("the last job in %s"), executor);
+  return xex_intake_describe_last_job (&((XexOwnerExecutor *) data)->intake);
 }
 
 static XexStatus

@@ -22,7 +22,7 @@ xex_owner_executor_push (XexRequest *request)
   return status;
 }
 
-/* The one admission function. @status is the verdict on the arguments. */
+/* The one admission function. @status is what checking the call's arguments gave. */
 static gboolean
 admit (XexOwnerExecutor *self,
        XexStatus status,
@@ -55,7 +55,7 @@ admit (XexOwnerExecutor *self,
   return xex_owner_executor_report (self, status, error);
 }
 
-/* Its first step for detached jobs, inlined: all that most of them need. */
+/* The first step of admit() for jobs without a future, inlined: all that most of them need. */
 XEX_ALWAYS_INLINE gboolean
 admit_directly (XexOwnerExecutor *self, const XexJob *jobs, gsize n_jobs)
 {
@@ -69,35 +69,7 @@ admit_directly (XexOwnerExecutor *self, const XexJob *jobs, gsize n_jobs)
   return TRUE;
 }
 
-static G_GNUC_NO_INLINE gboolean
-post_slowly (XexOwnerExecutor *self,
-             XexStatus status,
-             XexJob job,
-             gint64 timeout_us,
-             GCancellable *cancellable,
-             GError **error)
-{
-  XexRequest request = { .jobs = &job, .n_jobs = 1 };
-
-  if (admit (self, status, &request, timeout_us, cancellable, error))
-    return TRUE;
-
-  xex_job_destroy (&job);
-
-  return FALSE;
-}
-
-XEX_ALWAYS_INLINE gboolean
-post (XexOwnerExecutor *self,
-      XexStatus status,
-      XexJob job,
-      gint64 timeout_us,
-      GCancellable *cancellable,
-      GError **error)
-{
-  return (G_LIKELY (status == XEX_STATUS_OK) && admit_directly (self, &job, 1)) ||
-         post_slowly (self, status, job, timeout_us, cancellable, error);
-}
+XEX_DEFINE_POST (post, XexOwnerExecutor, admit_directly, admit)
 
 static XexFuture *
 submit (XexOwnerExecutor *self,
@@ -253,8 +225,8 @@ xex_owner_executor_call (XexOwnerExecutor *self,
   g_return_val_if_fail (self != NULL, NULL);
 
   future = submit (self, xex_check_call (func, cancellable), &body, cancellable, error);
-  if (future == NULL && destroy != NULL)
-    destroy (user_data);
+  if (future == NULL)
+    xex_task_body_destroy (&body);
 
   return future;
 }
@@ -326,8 +298,8 @@ xex_owner_executor_run_body (XexOwnerExecutor *self,
       succeeded = xex_status_report (await_sync_job (task, cancellable, error), "executor", error);
       xex_task_unref (task);
     }
-  else if (body->destroy != NULL)
-    body->destroy (body->data);
+  else
+    xex_task_body_destroy (body);
 
   return succeeded;
 }

@@ -11,6 +11,9 @@
 
 #define XEX_THREAD_NAME_SIZE 16
 
+/* Decades, yet safe to add to the clock, even in nanoseconds. */
+#define XEX_MAX_DURATION_US (G_GINT64_CONSTANT (1) << 50)
+
 /* How many CPUs the calling thread may run on. */
 guint xex_platform_count_affinity (void);
 

@@ -64,7 +64,7 @@ enqueue (XexPool *self,
   return status;
 }
 
-/* The one admission function. @status is the verdict on the arguments. */
+/* The one admission function. @status is what checking the call's arguments gave. */
 static gboolean
 admit (XexPool *self,
        XexStatus status,
@@ -87,7 +87,7 @@ admit (XexPool *self,
   return xex_status_report (status, "pool", error);
 }
 
-/* Its first step for detached jobs, inlined: all that most of them need. */
+/* The first step of admit() for jobs without a future, inlined: all that most of them need. */
 XEX_ALWAYS_INLINE gboolean
 admit_directly (XexPool *self, const XexJob *jobs, gsize n_jobs)
 {
@@ -110,35 +110,7 @@ admit_directly (XexPool *self, const XexJob *jobs, gsize n_jobs)
   return TRUE;
 }
 
-static G_GNUC_NO_INLINE gboolean
-post_slowly (XexPool *self,
-             XexStatus status,
-             XexJob job,
-             gint64 timeout_us,
-             GCancellable *cancellable,
-             GError **error)
-{
-  XexRequest request = { .jobs = &job, .n_jobs = 1 };
-
-  if (admit (self, status, &request, timeout_us, cancellable, error))
-    return TRUE;
-
-  xex_job_destroy (&job);
-
-  return FALSE;
-}
-
-XEX_ALWAYS_INLINE gboolean
-post (XexPool *self,
-      XexStatus status,
-      XexJob job,
-      gint64 timeout_us,
-      GCancellable *cancellable,
-      GError **error)
-{
-  return (G_LIKELY (status == XEX_STATUS_OK) && admit_directly (self, &job, 1)) ||
-         post_slowly (self, status, job, timeout_us, cancellable, error);
-}
+XEX_DEFINE_POST (post, XexPool, admit_directly, admit)
 
 /**
  * xex_pool_try_post:

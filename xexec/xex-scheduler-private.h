@@ -177,6 +177,24 @@ xex_scheduler_is_inherited (XexScheduler *scheduler)
   return scheduler->intake.fork_generation != xex_fork_generation;
 }
 
+/* Counts jobs that are still being written, like xex_queue_is_empty(). */
+static inline gboolean
+xex_scheduler_has_queued_jobs (XexScheduler *scheduler)
+{
+  for (guint i = 0; i < scheduler->intake.n_queues; i++)
+    if (!xex_queue_is_empty (&scheduler->intake.queues[i]))
+      return TRUE;
+
+  return FALSE;
+}
+
+/* Whether @worker is stuck. */
+static inline gboolean
+xex_probe_worker (XexProbe *probe, XexWorker *worker)
+{
+  return xex_probe_thread (probe, xex_atomic_load (&worker->id, relaxed));
+}
+
 /* The calling thread, if it is one of the pool's. */
 static inline XexWorker *
 xex_scheduler_get_worker (XexScheduler *scheduler)

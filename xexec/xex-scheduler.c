@@ -49,12 +49,6 @@ push (XexRequest *request)
 }
 
 static gboolean
-probe_worker (XexWorker *worker, XexProbe *probe)
-{
-  return xex_probe_thread (probe, xex_atomic_load (&worker->id, relaxed));
-}
-
-static gboolean
 is_stalled (XexIntake *intake, XexProbe *probe)
 {
   XexScheduler *scheduler = SCHEDULER_OF (intake);
@@ -63,7 +57,7 @@ is_stalled (XexIntake *intake, XexProbe *probe)
     return FALSE;
 
   for (guint i = 0; i < scheduler->n_workers; i++)
-    if (!probe_worker (&scheduler->workers[i], probe))
+    if (!xex_probe_worker (probe, &scheduler->workers[i]))
       return FALSE;
 
   return TRUE;
@@ -307,7 +301,7 @@ is_wait_blocked (gpointer data, XexProbe *probe)
   gboolean blocked = xex_scheduler_probe_discarders (scheduler, probe);
 
   for (guint i = 0; i < scheduler->n_workers; i++)
-    blocked |= probe_worker (&scheduler->workers[i], probe);
+    blocked |= xex_probe_worker (probe, &scheduler->workers[i]);
 
   return blocked;
 }
@@ -315,10 +309,7 @@ is_wait_blocked (gpointer data, XexProbe *probe)
 static char *
 describe_wait (gpointer data)
 {
-  g_autofree char *pool = describe (&((XexScheduler *) data)->intake);
-
-  /* Translators: what a thread waits for. %s is a phrase such as “pool X”. */
-  return g_strdup_printf (_("the last job in %s"), pool);
+  return xex_intake_describe_last_job (&((XexScheduler *) data)->intake);
 }
 
 XexStatus
@@ -340,7 +331,7 @@ xex_scheduler_wait (XexScheduler *scheduler,
     .rank = rank,
     .subject = "pool",
     .spin_kind = XEX_SPIN_RESULT,
-    .gap_ns = 250,
+    .gap_ns = XEX_SPIN_POLITE_GAP_NS,
   };
 
   return xex_sleep (&wait, error);

@@ -37,6 +37,3 @@ typedef struct
 /* The one function in which a thread sleeps. Gives the status that the poll ended the wait with, or
  * else TIMED_OUT, CANCELLED, RUN_HERE, or REPORTED for a deadlock: only then is @error set. */
 XexStatus xex_sleep (const XexWait *wait, GError **error);
-
-/* For tests: the threads asleep in blocking calls, timed or not, that nothing has woken yet. */
-guint xex_sleep_count_sleepers (void);

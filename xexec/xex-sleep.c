@@ -9,9 +9,6 @@
 #include "xexec/xex-parker-private.h"
 #include "xexec/xex-platform-private.h"
 
-/* Decades, yet safe to add to the clock. */
-#define MAX_TIMEOUT_US (G_GINT64_CONSTANT (1) << 50)
-
 #define INTERRUPT_INTERVAL_US (40 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
@@ -226,7 +223,7 @@ xex_sleep (const XexWait *wait, GError **error)
     }
 
   if (wait->timeout_us > 0)
-    sleep.deadline = g_get_monotonic_time () + MIN (wait->timeout_us, MAX_TIMEOUT_US);
+    sleep.deadline = g_get_monotonic_time () + MIN (wait->timeout_us, XEX_MAX_DURATION_US);
 
   if (wait->nap_ns > 0)
     {
@@ -255,10 +252,4 @@ xex_sleep (const XexWait *wait, GError **error)
     }
 
   return status;
-}
-
-guint
-xex_sleep_count_sleepers (void)
-{
-  return xex_wait_graph_count_asleep ();
 }

@@ -17,6 +17,9 @@ typedef struct
   gint64 now;
 } XexSpin;
 
+/* The gap for a poll that reads what a busy thread writes, and so takes its cache line away. */
+#define XEX_SPIN_POLITE_GAP_NS 250
+
 void xex_spin_begin (XexSpin *spin, XexSpinKind kind);
 
 /* Lets at least @gap_ns go by, or gives FALSE when it is time to sleep. */

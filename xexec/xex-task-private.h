@@ -38,6 +38,13 @@ typedef struct
   GDestroyNotify destroy;
 } XexTaskBody;
 
+static inline void
+xex_task_body_destroy (const XexTaskBody *body)
+{
+  if (body->destroy != NULL)
+    body->destroy (body->data);
+}
+
 struct _XexFuture
 {
   atomic_uint word;
@@ -129,10 +136,16 @@ xex_task_prefetch (XexFuture *task)
   xex_platform_prefetch_to_write (&task->waiters.first);
 }
 
+/* Whether it belongs to a pool of the parent process. Its list's lock may then be held for ever. */
+static inline gboolean
+xex_task_is_inherited (XexFuture *task)
+{
+  return task->fork_generation != xex_fork_generation && task->fork_generation != 0;
+}
+
 /* Whether it can never settle, because its pool's workers are in the parent process. */
 static inline gboolean
 xex_task_is_stranded (XexFuture *task)
 {
-  return task->fork_generation != xex_fork_generation && task->fork_generation != 0 &&
-         !xex_task_is_settled (task);
+  return xex_task_is_inherited (task) && !xex_task_is_settled (task);
 }

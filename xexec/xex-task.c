@@ -44,25 +44,19 @@ xex_task_clear_result (XexFuture *task)
     task->result.destroy (task->result.pointer);
 }
 
-static gboolean
-is_inherited (XexFuture *task)
-{
-  return task->fork_generation != xex_fork_generation && task->fork_generation != 0;
-}
-
 void
 xex_task_sync (XexFuture *task)
 {
   /* Pairs with the end of notify(). */
   if (G_UNLIKELY (xex_atomic_load (&task->word, acquire) & XEX_TASK_NOTIFYING) &&
-      !is_inherited (task))
+      !xex_task_is_inherited (task))
     xex_wait_list_poll (&task->waiters);
 }
 
 static void
 release_memory (XexFuture *task)
 {
-  if (!is_inherited (task))
+  if (!xex_task_is_inherited (task))
     xex_wait_list_clear (&task->waiters);
   g_free (task);
 }
@@ -83,7 +77,7 @@ notify (XexFuture *task, guint word)
   if (!(word & XEX_TASK_WATCHED))
     return;
 
-  if (!is_inherited (task))
+  if (!xex_task_is_inherited (task))
     xex_wait_list_poll (&task->waiters);
   end_notifying (task);
 }
@@ -184,8 +178,7 @@ xex_task_invoke (XexFuture *task)
   else
     body->sync_func (body->data, &task->error);
 
-  if (body->destroy != NULL)
-    body->destroy (body->data);
+  xex_task_body_destroy (body);
 }
 
 void
@@ -210,8 +203,7 @@ void
 xex_task_discard (XexFuture *task)
 {
   xex_task_cancel (task);
-  if (task->body.destroy != NULL)
-    task->body.destroy (task->body.data);
+  xex_task_body_destroy (&task->body);
   xex_task_unref (task);
 }
 
@@ -281,7 +273,7 @@ describe (gpointer data)
     /* Translators: what a thread waits for. */
     return g_strdup (_("a job"));
 
-  host = task->intake->klass->describe (task->intake);
+  host = xex_intake_describe (task->intake);
 
   /* Translators: what a thread waits for. %s is a phrase such as “pool X”. */
   return g_strdup_printf (task->body.sync_func != NULL ? _("a synchronous call to %s")

@@ -116,5 +116,5 @@ gboolean xex_probe_thread (XexProbe *probe, XexThreadId thread);
  */
 gboolean xex_probe_context (XexProbe *probe, XexContextWatch *watch);
 
-/* The number of sleepers that nothing has woken yet. */
+/* For tests: the number of sleepers, timed or not, that nothing has woken yet. */
 guint xex_wait_graph_count_asleep (void);

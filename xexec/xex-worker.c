@@ -95,11 +95,7 @@ xex_worker_run_awaited (XexFuture *task)
 static gboolean
 has_work (XexScheduler *scheduler)
 {
-  for (guint i = 0; i < scheduler->intake.n_queues; i++)
-    if (!xex_queue_is_empty (&scheduler->intake.queues[i]))
-      return TRUE;
-
-  return xex_board_has_vacancy (&scheduler->board);
+  return xex_scheduler_has_queued_jobs (scheduler) || xex_board_has_vacancy (&scheduler->board);
 }
 
 static gboolean

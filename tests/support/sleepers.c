@@ -7,12 +7,12 @@
 #include <xexec/xexec.h>
 
 #include "wait.h"
-#include "xexec/xex-sleep-private.h"
+#include "xexec/xex-wait-graph-private.h"
 
 guint
 test_count_sleepers (void)
 {
-  return xex_sleep_count_sleepers ();
+  return xex_wait_graph_count_asleep ();
 }
 
 void
