@@ -9,6 +9,8 @@
 #include <glib.h>
 #include <stdatomic.h>
 
+#include "xexec/xex-macros-private.h"
+
 /* The library's atomic operations. Each names its ordering, and a chaos build yields at random
  * around each. There is no standalone fence, because ThreadSanitizer does not model them.
  *
@@ -50,9 +52,3 @@ void xex_chaos (void);
 /* Counts in a word that has a single writer. The release pairs with the readers' acquire, and
  * shows them what was counted. */
 #define xex_atomic_count(word) xex_atomic_store (word, xex_atomic_load (word, relaxed) + 1, release)
-
-/* Keeps the fields before it and after it off each other's cache lines, and off the neighbouring
- * line that some processors fetch along. Alignment would do, but a GObject cannot ask for it. */
-#define XEX_CACHE_GAP char G_PASTE (gap_, __LINE__)[128]
-
-#define XEX_ALWAYS_INLINE static inline __attribute__ ((always_inline))

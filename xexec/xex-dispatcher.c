@@ -231,7 +231,7 @@ xex_dispatcher_set_discard_func (XexDispatcher *self,
 
 /* The last step of a call that is made once for each job. */
 static gboolean
-go_back (gboolean result)
+return_in_turn (gboolean result)
 {
   xex_turn_take ();
 
@@ -284,7 +284,8 @@ xex_dispatcher_try_post (XexDispatcher *self, GObject *target, guint64 token, GE
 {
   g_return_val_if_fail (self != NULL && is_target (target), FALSE);
 
-  return go_back (POST (try_post, target, run_job, job_new (self, target, token), job_free, error));
+  return return_in_turn (
+      POST (try_post, target, run_job, job_new (self, target, token), job_free, error));
 }
 
 static void
@@ -358,8 +359,8 @@ xex_dispatcher_post_with_context (XexDispatcher *self,
 {
   g_return_val_if_fail (self != NULL && is_target (target), FALSE);
 
-  return go_back (POST (post_with_context, target, cancellable, run_job,
-                        job_new (self, target, token), job_free, error));
+  return return_in_turn (POST (post_with_context, target, cancellable, run_job,
+                               job_new (self, target, token), job_free, error));
 }
 
 /**
@@ -385,8 +386,8 @@ xex_dispatcher_post_with_timeout (XexDispatcher *self,
 {
   g_return_val_if_fail (self != NULL && is_target (target), FALSE);
 
-  return go_back (POST (post_with_timeout, target, timeout_us, run_job,
-                        job_new (self, target, token), job_free, error));
+  return return_in_turn (POST (post_with_timeout, target, timeout_us, run_job,
+                               job_new (self, target, token), job_free, error));
 }
 
 /**
@@ -537,8 +538,8 @@ xex_dispatcher_on_done (XexDispatcher *self,
 {
   g_return_val_if_fail (self != NULL && XEX_IS_OWNER_EXECUTOR (executor) && future != NULL, FALSE);
 
-  return go_back (xex_future_on_done (future, executor, run_task, job_new (self, executor, token),
-                                      job_free, error));
+  return return_in_turn (xex_future_on_done (future, executor, run_task,
+                                             job_new (self, executor, token), job_free, error));
 }
 
 /**
@@ -565,7 +566,7 @@ xex_dispatcher_wait (XexFuture *future,
   if (!xex_task_is_settled (future))
     xex_turn_end ();
 
-  return go_back (xex_future_wait (future, timeout_us, cancellable, error));
+  return return_in_turn (xex_future_wait (future, timeout_us, cancellable, error));
 }
 
 /**
@@ -607,5 +608,5 @@ xex_dispatcher_end_pump (void)
   pump = XEX_OWNER_EXECUTOR (current_job->target)->pump;
   pump->n_allowed = 0;
 
-  return pump->halt != NULL;
+  return pump->source_detached != NULL;
 }

@@ -20,7 +20,7 @@ typedef struct
 
   atomic_uint permits; /* wake-ups that no sleeper has picked up yet */
   atomic_bool dismissed;
-  XexWaitList beds;
+  XexWaitList sleepers;
 } XexIdle;
 
 #define XEX_IDLE_SLEEPER (1u << 16)

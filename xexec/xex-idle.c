@@ -17,7 +17,7 @@ xex_idle_init (XexIdle *idle, guint n_workers)
 void
 xex_idle_clear (XexIdle *idle)
 {
-  xex_wait_list_clear (&idle->beds);
+  xex_wait_list_clear (&idle->sleepers);
 }
 
 gboolean
@@ -47,7 +47,7 @@ xex_idle_wake_sleeper (XexIdle *idle)
     if (xex_atomic_cas (&idle->state, &state, state - XEX_IDLE_SLEEPER + 1))
       {
         xex_atomic_add (&idle->permits, 1);
-        xex_wait_list_update (&idle->beds);
+        xex_wait_list_update (&idle->sleepers);
         return;
       }
 }
@@ -72,7 +72,7 @@ gboolean
 xex_idle_sleep (XexIdle *idle, XexSpin *spun)
 {
   XexWait wait = {
-    .list = &idle->beds,
+    .list = &idle->sleepers,
     .poll = take_permit,
     .data = idle,
     .timeout_us = XEX_NO_TIMEOUT,
@@ -87,5 +87,5 @@ void
 xex_idle_dismiss (XexIdle *idle)
 {
   xex_atomic_store (&idle->dismissed, TRUE, seq_cst);
-  xex_wait_list_update (&idle->beds);
+  xex_wait_list_update (&idle->sleepers);
 }

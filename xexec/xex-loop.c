@@ -159,7 +159,7 @@ describe (gpointer data)
 }
 
 static void
-see_helpers_off (Share *share)
+await_helpers (Share *share)
 {
   static const XexCause cause = { is_blocked, describe };
 
@@ -220,7 +220,7 @@ run_shared (XexLoop *loop, gsize begin, gsize end, double predicted_ns)
   start = xex_platform_get_time ();
   n_run = run_pieces (&share, 0);
   if (share.notice != NULL)
-    see_helpers_off (&share);
+    await_helpers (&share);
 
   /* The wait counts, or slow items that always fall to a helper would never be noticed. */
   return (double) (xex_platform_get_time () - start) * n_pieces / MAX (n_run, 1);

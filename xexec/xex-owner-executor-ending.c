@@ -26,7 +26,7 @@ xex_owner_executor_review (XexOwnerExecutor *self)
   if (!xex_owner_executor_is_terminal (self) && has_run_dry (self))
     {
       xex_atomic_store (&self->terminal, TRUE, seq_cst);
-      xex_wait_list_update (&self->enders);
+      xex_wait_list_update (&self->terminal_waiters);
       xex_wait_list_update (&self->consumers);
     }
 
@@ -177,7 +177,7 @@ await_terminal (XexOwnerExecutor *self, GCancellable *cancellable, GError **erro
 {
   static const XexCause cause = { is_wait_blocked, describe_wait };
   XexWait wait = {
-    .list = &self->enders,
+    .list = &self->terminal_waiters,
     .poll = xex_owner_executor_poll_terminal,
     .data = self,
     .timeout_us = XEX_NO_TIMEOUT,
@@ -279,7 +279,7 @@ xex_owner_executor_wait_async (XexOwnerExecutor *self,
   if (xex_owner_executor_is_terminal (self))
     xex_async_complete (async, XEX_STATUS_OK);
   else
-    xex_async_wait (async, &self->enders, xex_owner_executor_poll_terminal, self);
+    xex_async_wait (async, &self->terminal_waiters, xex_owner_executor_poll_terminal, self);
 }
 
 /**

@@ -32,7 +32,7 @@ xex_owner_executor_end_pumping (XexOwnerExecutor *self, gboolean by_source)
 {
   gsize owner = xex_atomic_and (&self->owner, ~(gsize) XEX_OWNER_PUMPING);
 
-  xex_wait_list_update (&self->relievers);
+  xex_wait_list_update (&self->pump_waiters);
 
   /* Mail is out of sight while a pump collects it, so a source may have slept through some that
    * this pump has left over. */

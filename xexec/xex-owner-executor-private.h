@@ -30,8 +30,8 @@ struct _XexOwnerExecutor
 
   /* Seldom written. */
   XexWaitList consumers;               /* pumps that wait for something to do */
-  XexWaitList relievers;               /* sources that wait for another pump to end */
-  XexWaitList enders;                  /* those who wait for the terminal state */
+  XexWaitList pump_waiters;            /* sources that wait for another pump to end */
+  XexWaitList terminal_waiters;        /* those who wait for the terminal state */
   _Atomic XexErrorPolicy error_policy; /* read relaxed: a setting publishes nothing */
   _Atomic gint64 dispatch_budget;      /* likewise */
   _Atomic (GError *) stored_error;     /* set once, by a pump, before it closes the executor */
@@ -90,6 +90,16 @@ void xex_owner_executor_announce (XexOwnerExecutor *self, gboolean took_jobs);
 
 XexStatus xex_owner_executor_push (XexRequest *request);
 
+/* Queues a task, waiting for room. @status is what checking the call's arguments gave. A refused
+ * @body stays with the caller. */
+XexFuture *xex_owner_executor_submit (XexOwnerExecutor *self,
+                                      XexStatus status,
+                                      const XexTaskBody *body,
+                                      GCancellable *cancellable,
+                                      GError **error);
+
+/* In xex-owner-executor-sync.c. */
+
 /* xex_owner_executor_run_sync(). A body that has a destructor owns its data, and gives it up. */
 gboolean xex_owner_executor_run_body (XexOwnerExecutor *self,
                                       const XexTaskBody *body,
@@ -131,7 +141,7 @@ gboolean xex_owner_executor_destroy_remains (XexOwnerExecutor *self);
 /* OK, or REPORTED with the stored error. */
 XexStatus xex_owner_executor_read_outcome (XexOwnerExecutor *self, GError **error);
 
-/* For the list @enders, with the executor as the data. */
+/* For the list @terminal_waiters, with the executor as the data. */
 XexStatus xex_owner_executor_poll_terminal (XexWaiter *waiter);
 
 static inline gboolean

@@ -190,8 +190,8 @@ xex_owner_executor_finalize (GObject *object)
 
   xex_wait_list_clear (&self->intake.line);
   xex_wait_list_clear (&self->consumers);
-  xex_wait_list_clear (&self->relievers);
-  xex_wait_list_clear (&self->enders);
+  xex_wait_list_clear (&self->pump_waiters);
+  xex_wait_list_clear (&self->terminal_waiters);
   xex_mailbox_clear (&self->mailbox);
   g_mutex_clear (&self->sources_lock);
   g_mutex_clear (&self->abort_lock);

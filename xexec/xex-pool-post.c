@@ -11,7 +11,7 @@
  * part of a post. */
 
 void
-xex_pool_note_admission (XexPool *self, XexStatus status, gsize n_jobs)
+xex_pool_note_refusal (XexPool *self, XexStatus status, gsize n_jobs)
 {
   /* The queues close one by one. Having said CLOSED, make sure that none will say otherwise. */
   if (status == XEX_STATUS_CLOSED)
@@ -82,7 +82,7 @@ admit (XexPool *self,
   if (G_LIKELY (status == XEX_STATUS_OK))
     status = enqueue (self, request, timeout_us, cancellable, error);
   if (G_UNLIKELY (status != XEX_STATUS_OK))
-    xex_pool_note_admission (self, status, request->n_jobs);
+    xex_pool_note_refusal (self, status, request->n_jobs);
 
   return xex_status_report (status, "pool", error);
 }

@@ -50,7 +50,7 @@ xex_pool_vet (XexPool *self, XexStatus status, gconstpointer func, GError **erro
 }
 
 /* In xex-pool-post.c: counts a refusal, if it is one that counts. */
-void xex_pool_note_admission (XexPool *self, XexStatus status, gsize n_jobs);
+void xex_pool_note_refusal (XexPool *self, XexStatus status, gsize n_jobs);
 
 /* In xex-pool-ending.c: the last reference has gone. */
 void xex_pool_drop (XexPool *self);

@@ -66,7 +66,7 @@ finish_run (XexAsync *async, XexStatus status, GError **error)
 
   if (future == NULL)
     {
-      xex_pool_note_admission (self, status, 1);
+      xex_pool_note_refusal (self, status, 1);
       return status == XEX_STATUS_REPORTED ? xex_pool_check_usable (self, error) : status;
     }
 

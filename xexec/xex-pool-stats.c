@@ -113,7 +113,7 @@ static const struct
 };
 
 /* The bits of the first two fields, which are the ones that can go down again. */
-#define LEVELS 3u
+#define LEVEL_FIELDS 3u
 
 static GParamSpec *properties[G_N_ELEMENTS (fields)];
 
@@ -173,7 +173,7 @@ xex_pool_compare_stats (const XexPoolStats *before, const XexPoolStats *after)
 
   /* If jobs have passed through, somebody may have read other levels in between. */
   if (before->submitted != after->submitted || before->completed != after->completed)
-    changes |= LEVELS;
+    changes |= LEVEL_FIELDS;
 
   return changes;
 }

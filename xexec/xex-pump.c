@@ -132,10 +132,10 @@ must_stop (XexPump *pump)
     return FALSE;
 
   /* A caller is owed one job whatever its budget. A source is just dispatched again. */
-  if (pump->halt == NULL)
+  if (pump->source_detached == NULL)
     return pump->n_run > 0 && xex_budget_is_spent (pump->budget);
 
-  return xex_atomic_load (pump->halt, relaxed) || xex_budget_is_spent (pump->budget);
+  return xex_atomic_load (pump->source_detached, relaxed) || xex_budget_is_spent (pump->budget);
 }
 
 /* The next job is being written, and later ones may be there already. If the pump has caught up
@@ -252,7 +252,7 @@ xex_pump_end (XexPump *pump, GError **error)
   xex_owner_executor_announce (self, took_jobs);
 
   self->pump = NULL;
-  xex_owner_executor_end_pumping (self, pump->halt != NULL);
+  xex_owner_executor_end_pumping (self, pump->source_detached != NULL);
 
   if (G_UNLIKELY (pump->error != NULL))
     {

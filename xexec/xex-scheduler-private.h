@@ -154,11 +154,11 @@ void xex_scheduler_join (XexScheduler *scheduler);
  * gone, which may be at once. */
 void xex_scheduler_orphan (XexScheduler *scheduler, void (*release) (XexScheduler *scheduler));
 
-/* In xex-census.c, like xex_scheduler_is_idle(). The second leaves the sizes alone. */
+/* In xex-scheduler-census.c, like xex_scheduler_is_idle(). The second leaves the sizes alone. */
 void xex_scheduler_count_rejected (XexScheduler *scheduler, gsize n_jobs);
 void xex_scheduler_get_stats (XexScheduler *scheduler, XexPoolStats *stats);
 
-/* In xex-discard.c. The first closes the pool as well. */
+/* In xex-scheduler-discard.c. The first closes the pool as well. */
 void xex_scheduler_cancel (XexScheduler *scheduler);
 guint xex_scheduler_cancel_pending (XexScheduler *scheduler);
 gboolean xex_scheduler_is_discarding_here (XexScheduler *scheduler);

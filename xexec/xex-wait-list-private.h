@@ -41,9 +41,6 @@ typedef struct
   _Atomic (XexWaiter *) first;
 } XexWaitList;
 
-#define XEX_CONTAINER_OF(pointer, Type, member)                                                    \
-  ((Type *) (gpointer) ((char *) (pointer) -G_STRUCT_OFFSET (Type, member)))
-
 void xex_wait_list_clear (XexWaitList *list);
 
 /* These poll the list, so the waiter may have been notified by the time they return. */
@@ -53,8 +50,8 @@ void xex_wait_list_prepend (XexWaitList *list, XexWaiter *waiter);
 /* Gives FALSE if the waiter was not listed. Either way, no notify of it is running afterwards. */
 gboolean xex_wait_list_remove (XexWaitList *list, XexWaiter *waiter);
 
+/* Polls the waiters in order, and notifies those whose wait is over. */
 void xex_wait_list_poll (XexWaitList *list);
-void xex_wait_list_poll_locked (XexWaitList *list);
 
 static inline gboolean
 xex_waiter_is_listed (const XexWaiter *waiter)

@@ -29,8 +29,8 @@ unlink_locked (XexWaitList *list, XexWaiter *waiter)
   waiter->previous = NULL;
 }
 
-void
-xex_wait_list_poll_locked (XexWaitList *list)
+static void
+poll_locked (XexWaitList *list)
 {
   XexWaiter *next;
 
@@ -54,7 +54,7 @@ void
 xex_wait_list_poll (XexWaitList *list)
 {
   g_mutex_lock (&list->lock);
-  xex_wait_list_poll_locked (list);
+  poll_locked (list);
   g_mutex_unlock (&list->lock);
 }
 
@@ -76,7 +76,7 @@ add (XexWaitList *list, XexWaiter *waiter, gboolean in_front)
   else
     waiter->previous->next = waiter;
 
-  xex_wait_list_poll_locked (list);
+  poll_locked (list);
   g_mutex_unlock (&list->lock);
 }
 

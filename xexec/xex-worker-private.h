@@ -23,7 +23,7 @@ XexStatus xex_worker_run_request (XexWorker *worker, XexRequest *request);
  * whether it did. */
 gboolean xex_worker_run_awaited (XexFuture *task);
 
-/* In xex-picking.c: takes the job that the worker should run next. */
+/* In xex-worker-pick.c: takes the job that the worker should run next. */
 gboolean xex_worker_pick (XexWorker *worker, XexJob *job);
 
 /* Notes that the worker has pushed @n_jobs to its own queue, the first at @position. */

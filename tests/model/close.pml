@@ -3,7 +3,8 @@
  */
 
 /* Close against submit, and a pool's way from there to dismissing its workers (xex-scheduler.c,
- * xex-census.c): two threads post, one closes, and two workers share the queue. An idle worker
+ * xex-scheduler-census.c): two threads post, one closes, and two workers share the queue. An idle
+ * worker
  * blocks until there is work; idle.pml shows that to be sound.
  *
  * No job is accepted once close has returned, the workers are only dismissed when every accepted

@@ -60,7 +60,7 @@ inline unlink_locked (waiter)
   }
 }
 
-inline xex_wait_list_poll_locked ()
+inline poll_locked ()
 {
   do
   :: n_listed == 0 -> break
@@ -80,7 +80,7 @@ inline xex_wait_list_poll_locked ()
 inline xex_wait_list_poll ()
 {
   lock_list ();
-  xex_wait_list_poll_locked ();
+  poll_locked ();
   unlock_list ()
 }
 
@@ -108,7 +108,7 @@ inline xex_wait_list_append (me)
   fi;
 #else
   link_locked (me);
-  xex_wait_list_poll_locked ();
+  poll_locked ();
 #endif
   unlock_list ()
 }

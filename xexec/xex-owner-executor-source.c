@@ -80,12 +80,12 @@ update (Source *self, gboolean arm)
       self->waiter.poll = xex_pump_poll;
       if ((owner & XEX_OWNER_BOUND) && !xex_owner_is_here (owner))
         {
-          list = &executor->enders;
+          list = &executor->terminal_waiters;
           self->waiter.poll = xex_owner_executor_poll_terminal;
         }
       else if (owner & XEX_OWNER_PUMPING)
         {
-          list = &executor->relievers;
+          list = &executor->pump_waiters;
           self->waiter.poll = poll_pump_ended;
         }
 
@@ -149,7 +149,9 @@ source_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
   Source *self = (Source *) source;
   g_autoptr (XexOwnerExecutor) executor = NULL;
   XexBudget budget;
-  XexPump pump = { .n_allowed = G_MAXUINT64, .budget = &budget, .halt = &self->detached };
+  XexPump pump = { .n_allowed = G_MAXUINT64,
+                   .budget = &budget,
+                   .source_detached = &self->detached };
   XexStatus status;
 
   g_mutex_lock (&self->lock);
