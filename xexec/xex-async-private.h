@@ -43,7 +43,7 @@ struct XexAsync
   XexWaitList *list;
 };
 
-/* The rest of the struct is zeroed. Pass it to one of the next two. */
+/* The rest of the struct is zeroed. It must go to xex_async_wait() or xex_async_complete(). */
 gpointer xex_async_new (const XexAsyncClass *klass,
                         gpointer source_object,
                         gpointer source_tag,

@@ -66,7 +66,7 @@ end_wrapping (gpointer data)
  * @pool: a pool
  * @group: any number, for xex_binding_shut_down_pools()
  * @func: (scope notified) (closure user_data) (destroy destroy): called once by each worker, when
- * it next finds work after being idle
+ *   it next finds work after being idle
  * @user_data: passed to @func
  * @destroy: (nullable): destroys @user_data, at the latest when the last worker exits
  *

@@ -39,10 +39,11 @@ XexNotice *xex_board_post (XexBoard *board, XexChore *chore, guint n_helpers);
 void xex_notice_withdraw (XexNotice *notice);
 void xex_notice_release (XexNotice *notice);
 
-/* For a worker. */
+/* For a worker. Joining gives NULL if no seat is vacant, and otherwise its number in *@helper. */
 XexNotice *xex_board_join (XexBoard *board, guint *helper);
 void xex_board_leave (XexBoard *board, XexNotice *notice);
 
+/* Whether any notice wants another helper, and whether any has one inside. */
 gboolean xex_board_has_vacancy (XexBoard *board);
 gboolean xex_board_has_helpers (XexBoard *board);
 

@@ -14,11 +14,13 @@ typedef struct
   gint64 deadline;
   gint64 last_time;
   gint64 last_tick;
-  guint stride;
-  guint countdown;
+  guint stride;    /* jobs between two readings of the precise clock */
+  guint countdown; /* jobs until the next */
 } XexBudget;
 
 void xex_budget_begin (XexBudget *budget, gint64 budget_us);
+
+/* The slow half of xex_budget_is_spent(). */
 gboolean xex_budget_read_clock (XexBudget *budget);
 
 static inline gboolean

@@ -21,6 +21,7 @@ xex_chaos (void)
       state = (guint64) g_str_hash (seed != NULL ? seed : "") << 32 | xex_thread_get_id ();
     }
 
+  /* Knuth's linear congruential generator, of which the top 12 bits make a draw below 4096. */
   state = state * 6364136223846793005u + 1442695040888963407u;
   draw = state >> 52;
 

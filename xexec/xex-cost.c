@@ -16,8 +16,11 @@ typedef struct
   guint16 tick_hash; /* the lowest bit says that it is the second measurement */
 } Entry;
 
-static _Atomic Entry entries[64];
+#define INDEX_BITS 6
 
+static _Atomic Entry entries[1 << INDEX_BITS];
+
+/* Fibonacci hashing: the high bits are the good ones. */
 static guint64
 hash (guint64 value)
 {
@@ -33,7 +36,7 @@ find (gconstpointer func, gint64 tick, Entry *wanted)
   wanted->func_hash = func_hash >> 40 | 1;
   wanted->tick_hash = hash (tick) >> 48 | 1;
 
-  return &entries[func_hash >> 58];
+  return &entries[func_hash >> (64 - INDEX_BITS)];
 }
 
 XexCost
@@ -54,6 +57,7 @@ xex_cost_record (gconstpointer func, gsize n_items, double ns, gint64 tick)
   _Atomic Entry *slot = find (func, tick, &entry);
   Entry old = xex_atomic_load (slot, relaxed);
 
+  /* The first measurement in this tick may have met cold caches, so its lowest bit is cleared. */
   if (old.func_hash != entry.func_hash || (old.tick_hash | 1) != entry.tick_hash)
     entry.tick_hash--;
   if (func != NULL)

@@ -35,8 +35,9 @@
  */
 struct _XexDispatcher
 {
+  /* One of the two is set. */
   XexDispatchFunc dispatch;
-  XexTokenFunc simple_dispatch; /* in its place */
+  XexTokenFunc simple_dispatch;
   gpointer dispatch_data;
   GDestroyNotify dispatch_destroy;
 
@@ -207,7 +208,7 @@ xex_dispatcher_unref (XexDispatcher *self)
  * xex_dispatcher_set_discard_func:
  * @self: a dispatcher
  * @func: (scope notified) (closure user_data) (destroy destroy): called for each job that is
- * refused or discarded, where its data would be destroyed
+ *   refused or discarded, where its data would be destroyed
  * @user_data: passed to @func
  * @destroy: (nullable): destroys @user_data
  *
@@ -229,7 +230,7 @@ xex_dispatcher_set_discard_func (XexDispatcher *self,
   self->discard_destroy = destroy;
 }
 
-/* The last step of a call that is made once for each job. */
+/* Ends a call that is made once for each job: returning from it enters the interpreter. */
 static gboolean
 return_in_turn (gboolean result)
 {

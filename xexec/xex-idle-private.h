@@ -29,19 +29,23 @@ typedef struct
 void xex_idle_init (XexIdle *idle, guint n_workers);
 void xex_idle_clear (XexIdle *idle);
 
-/* Between busy and searching. The first gives whether the worker should spin: one for each CPU is
- * enough. */
+/* From busy to searching. Gives whether the worker should spin: one for each CPU is enough. */
 gboolean xex_idle_begin_search (XexIdle *idle);
 void xex_idle_end_search (XexIdle *idle);
 
-/* From searching to sleeping and back, with the last look for work between the two. The second
- * gives FALSE if the workers have been dismissed. */
+/* From searching to sleeping. The worker must look for work once more before it sleeps. */
 void xex_idle_prepare_sleep (XexIdle *idle);
+
+/* Returns with the worker searching again, or gives FALSE if the workers have been dismissed. */
 gboolean xex_idle_sleep (XexIdle *idle, XexSpin *spun);
 
+/* Ends every sleep, now and later, so that the workers exit. */
 void xex_idle_dismiss (XexIdle *idle);
+
+/* The slow half of xex_idle_wake(). */
 void xex_idle_wake_sleeper (XexIdle *idle);
 
+/* Some sleep, and none is searching. */
 static inline gboolean
 xex_idle_state_needs_waking (guint state)
 {

@@ -58,7 +58,7 @@ struct XexIntake
 char *xex_intake_describe (XexIntake *intake);
 char *xex_intake_describe_last_job (XexIntake *intake);
 
-/* The first checks of a call that takes a function: OK, NO_FUNCTION, and CANCELLED or TIMED_OUT. */
+/* The first checks of a call that takes a function: OK, NO_FUNCTION or CANCELLED. */
 static inline XexStatus
 xex_check_call (gconstpointer func, GCancellable *cancellable)
 {
@@ -69,6 +69,7 @@ xex_check_call (gconstpointer func, GCancellable *cancellable)
                                                                          : XEX_STATUS_OK;
 }
 
+/* The same for a call with a time limit: OK, NO_FUNCTION or TIMED_OUT. */
 static inline XexStatus
 xex_check_timed_call (gconstpointer func, gint64 timeout_us)
 {
@@ -106,7 +107,8 @@ XexStatus xex_request_poll (XexWaiter *waiter);
 /* Gives the submitter's reference to the future, or NULL unless it was @admitted. */
 XexFuture *xex_request_finish (XexRequest *request, gboolean admitted);
 
-/* The usual way in, which needs no request. If it fails, try one. */
+/* The usual way in, which needs no request. It gives up on anything unusual, such as a line, a
+ * queue that may be full or a bad @n_jobs, and leaves it to a request to find the reason. */
 XEX_ALWAYS_INLINE gboolean
 xex_intake_push_directly (XexIntake *intake,
                           XexQueue *queue,

@@ -43,8 +43,8 @@ void xex_loop_init (XexLoop *loop,
                     gconstpointer identity,
                     gsize n_items);
 
-/* Returns when the body is done with all the units, which stand for @n_items. It can be repeated.
- */
+/* Returns when the body is done with all @n_units, which stand for @n_items of the user's. A loop
+ * can be run several times, as for the passes of a reduction. */
 void xex_loop_run (XexLoop *loop, gsize n_units, gsize n_items);
 
 /* Clears the loop: OK, CANCELLED, or REPORTED with the winning error. */

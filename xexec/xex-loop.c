@@ -16,7 +16,9 @@
 #define SHORT_NS 200000 /* under this, it is no use to have more threads than CPUs */
 #define PIECE_NS 2000   /* a piece should take at least this long */
 
+/* With fewer items, each is presumed to be slow. */
 #define MIN_ITEMS_TO_PREDICT 256
+
 #define PROBE_FRACTION 16
 #define MAX_PIECES_PER_THREAD 256
 #define MAX_LANES 16
@@ -27,7 +29,7 @@ typedef struct
 {
   atomic_uint next; /* a piece is claimed by adding to it; a relaxed look first only saves that */
   guint end;
-  char gap[56];
+  char gap[56]; /* fills the cache line */
 } Lane;
 
 typedef struct
@@ -227,7 +229,7 @@ run_shared (XexLoop *loop, gsize begin, gsize end, double predicted_ns)
 }
 
 /* The same function may be slow on other data, so a loop that is expected to be short runs a part
- * of itself first, to see. This many units, in a multiple that suits vector instructions. */
+ * of itself first, to see. Gives that part's size, in a multiple that suits vector instructions. */
 static gsize
 get_probe_size (gsize n_units)
 {
@@ -289,8 +291,14 @@ xex_loop_run (XexLoop *loop, gsize n_units, gsize n_items)
   /* A short loop that is not repeated at once runs alone too: the workers would be asleep. */
   if (cost.ns < TRIAL_NS && !cost.current)
     ns = run_trial (loop, n_units);
-  else if ((ns = run_shared (loop, 0, n_units, cost.ns)) < 4 * TRIAL_NS && cost.ns < TRIAL_NS)
-    return;
+  else
+    {
+      ns = run_shared (loop, 0, n_units, cost.ns);
+
+      /* Unless it has become much slower, the trial's figure is the better one. */
+      if (ns < 4 * TRIAL_NS && cost.ns < TRIAL_NS)
+        return;
+    }
 
   if (n_items >= MIN_ITEMS_TO_PREDICT)
     xex_cost_record (loop->identity, n_items, ns, tick);

@@ -50,12 +50,16 @@ void xex_mailbox_abandon (XexMailbox *mailbox);
 /* Whether a callback waits for a future that stuck threads hold up. */
 gboolean xex_mailbox_is_blocked (XexMailbox *mailbox, XexProbe *probe);
 
-/* For the pump: takes the next callback if its turn has come; runs and frees one, giving its error;
- * and destroys the abandoned ones. */
+/* For the pump: takes the next callback, if its turn has come. */
 XexCallback *xex_mailbox_take (XexMailbox *mailbox);
+
+/* Runs and frees a callback that was taken, and gives its error. */
 GError *xex_callback_run (XexCallback *callback);
+
+/* For the pump or the last reference: destroys the abandoned callbacks. */
 void xex_mailbox_discard (XexMailbox *mailbox);
 
+/* Whether a callback has been delivered and is yet to start. */
 static inline gboolean
 xex_mailbox_has_mail (XexMailbox *mailbox)
 {
@@ -64,7 +68,8 @@ xex_mailbox_has_mail (XexMailbox *mailbox)
          !xex_atomic_load (&mailbox->abandoned, seq_cst);
 }
 
-/* Whether a callback has yet to start. Read in the order in which they move. */
+/* Whether any callback is yet to start, delivered or not. The two lists are read in the order in
+ * which a callback moves through them, so that none slips by. */
 static inline gboolean
 xex_mailbox_expects_mail (XexMailbox *mailbox)
 {

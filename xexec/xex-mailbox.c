@@ -138,7 +138,7 @@ collect (XexMailbox *mailbox)
 
   for (XexCallback *newer = xex_atomic_swap (&mailbox->inbox, NULL); newer != NULL; newer = next)
     {
-      /* The workers had these lines last. */
+      /* Workers wrote to these cache lines last, so fetch them while this one is unlinked. */
       next = newer->next;
       if (next != NULL)
         {

@@ -16,12 +16,16 @@ xex_owner_executor_claim (XexOwnerExecutor *self, guint bit)
   gsize here = xex_thread_get_id () << XEX_OWNER_SHIFT;
   gsize owner = xex_atomic_load (&self->owner, relaxed);
 
+  /* A thread that is bound keeps all others out. One that only pumps keeps them from binding. */
+  gsize excluding = bit == XEX_OWNER_BOUND ? OWNER_BITS : XEX_OWNER_BOUND;
+
   do
-    if (!xex_owner_is_here (owner) &&
-        (owner & (bit == XEX_OWNER_BOUND ? OWNER_BITS : XEX_OWNER_BOUND)))
-      return XEX_STATUS_NOT_OWNER;
-    else if (owner & bit & XEX_OWNER_PUMPING)
-      return XEX_STATUS_ALREADY_PUMPING;
+    {
+      if (!xex_owner_is_here (owner) && (owner & excluding))
+        return XEX_STATUS_NOT_OWNER;
+      if (owner & bit & XEX_OWNER_PUMPING)
+        return XEX_STATUS_ALREADY_PUMPING;
+    }
   while (!xex_atomic_cas (&self->owner, &owner, here | (owner & OWNER_BITS) | bit));
 
   return XEX_STATUS_OK;

@@ -258,7 +258,7 @@ finish_post (XexAsync *async, XexStatus status, GError **error)
  * @destroy: (nullable): destroys @func_data, also if the job is refused
  * @cancellable: (nullable): ends the wait for room; it does not affect an accepted job
  * @callback: (scope async) (closure user_data) (nullable): called once the job is accepted or
- * refused
+ *   refused
  * @user_data: passed to @callback
  *
  * Queues a job once there is room, without blocking, so the owner may use it too. Jobs are accepted
@@ -297,6 +297,7 @@ xex_owner_executor_post_async (XexOwnerExecutor *self,
       return;
     }
 
+  /* A job that is refused at once is destroyed at once, so finish_post() must leave it alone. */
   call->job.free_func = NULL;
   if (status != XEX_STATUS_OK)
     xex_job_destroy (&job);

@@ -43,10 +43,9 @@ struct _XexOwnerExecutor
   atomic_bool waited;
   atomic_bool run_active;
 
-  /* Written by pumps, which the owner word orders: relaxed. To others they are hints. Seeing the
-   * first late costs a needless pump; the second keeps posters off the owner word's line. */
-  atomic_bool closed_announced;
-  _Atomic XexThreadId last_pumper;
+  /* Written by pumps, which the owner word orders. To other threads they are hints: relaxed. */
+  atomic_bool closed_announced;    /* seeing it late costs a needless pump */
+  _Atomic XexThreadId last_pumper; /* a copy that keeps posters off the owner word's cache line */
 
   XexQueue queue;
   XexMailbox mailbox;
@@ -82,12 +81,15 @@ xex_owner_executor_report (XexOwnerExecutor *self, XexStatus status, GError **er
          (error != NULL && xex_owner_executor_report_failure (self, status, error));
 }
 
-/* For a pump. The first gives whether a handler was there to hear it. */
+/* For a pump. Gives whether a handler was there to hear it. */
 gboolean xex_owner_executor_emit_job_failed (XexOwnerExecutor *self, const GError *error);
+
+/* For a pump: notifies the properties that have changed. */
 void xex_owner_executor_announce (XexOwnerExecutor *self, gboolean took_jobs);
 
 /* In xex-owner-executor-post.c. */
 
+/* XexIntakeClass.push. */
 XexStatus xex_owner_executor_push (XexRequest *request);
 
 /* Queues a task, waiting for room. @status is what checking the call's arguments gave. A refused
@@ -108,9 +110,11 @@ gboolean xex_owner_executor_run_body (XexOwnerExecutor *self,
 
 /* In xex-owner-executor-owner.c. */
 
-/* The wider sense: the pumping thread, else the bound one, else one that holds a source's context.
- */
+/* Whether the caller is the pumping thread, else the bound one, else one that holds a source's
+ * context. The public xex_owner_executor_is_owner_thread() counts only the first. */
 gboolean xex_owner_executor_is_owner (XexOwnerExecutor *self);
+
+/* XexIntakeClass.is_stalled. */
 gboolean xex_owner_executor_is_stalled (XexIntake *intake, XexProbe *probe);
 
 /* Sets a bit of the owner word for the calling thread: OK, NOT_OWNER or ALREADY_PUMPING. */
@@ -133,9 +137,10 @@ xex_owner_is_here (gsize owner)
 /* Call after anything that may have made it terminal. Gives whether it is. */
 gboolean xex_owner_executor_review (XexOwnerExecutor *self);
 
-/* The part of an abort that runs no user code, and the part that does, for a pump or the last
- * reference. That gives whether there were any. */
+/* The part of an abort that runs no user code, so that any thread may do it. */
 void xex_owner_executor_drop_jobs (XexOwnerExecutor *self);
+
+/* The rest, for a pump or the last reference. Gives whether there were any jobs to destroy. */
 gboolean xex_owner_executor_destroy_remains (XexOwnerExecutor *self);
 
 /* OK, or REPORTED with the stored error. */

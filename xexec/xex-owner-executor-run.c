@@ -123,6 +123,7 @@ run_until_terminal (XexPump *pump)
       if (xex_owner_executor_review (self))
         return XEX_STATUS_OK;
 
+      /* A single job may be a request whose sender waits, so only stand back after a stream. */
       wait.gap_ns = pump->n_run > 1 ? self->intake.gap_ns : 0;
       xex_owner_executor_announce (self, pump->n_run > 0);
       pump->n_run = 0;

@@ -77,6 +77,8 @@ update (Source *self, gboolean arm)
       gsize owner = xex_atomic_load (&executor->owner, seq_cst);
       XexWaitList *list = &executor->consumers;
 
+      /* If another thread is bound, this source never gets to pump, and only waits to be removed.
+       * If a pump is active, the jobs are that pump's until it ends. */
       self->waiter.poll = xex_pump_poll;
       if ((owner & XEX_OWNER_BOUND) && !xex_owner_is_here (owner))
         {
@@ -262,8 +264,7 @@ xex_owner_executor_create_source (XexOwnerExecutor *self)
   g_source_set_static_name (base, "[xexec] owner executor");
   g_source_set_priority (base, G_PRIORITY_DEFAULT_IDLE);
 
-  /* It keeps out of a nested loop by itself. GLib would do so with system calls in each dispatch.
-   */
+  /* It keeps out of a nested loop by itself, which GLib would do with system calls. */
   g_source_set_can_recurse (base, TRUE);
 
   source = (Source *) base;

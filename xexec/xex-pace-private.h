@@ -32,6 +32,7 @@ void xex_pace_end_wait (XexPace *pace, guint64 n_taken, guint capacity);
  * went to threads that kept the queues going, and did no harm. */
 void xex_pace_note_progress (guint64 n_taken, guint capacity);
 
+/* Whether @room free slots count as nearly full. */
 static inline gboolean
 xex_pace_is_crowded (XexQueue *queue, guint64 room)
 {

@@ -187,7 +187,7 @@ map_items (XexLoop *loop, gsize begin, gsize end)
  * Maps each item to a result. To keep errors item by item, return them as results.
  *
  * Returns: (transfer full): the results in the order of @items, in an array that owns them, or
- * %NULL on error
+ *   %NULL on error
  *
  * Since: 1.0
  */

@@ -84,8 +84,8 @@ notifier_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
   g_mutex_unlock (&self->lock);
 
   /* Only takes a reference if it must: that could turn out to be the last one, which would leave
-   * the shutdown to this thread. Taking it may run a binding's toggle handler, so no lock is held.
-   */
+   * the shutdown to this thread. Taking it may run a binding's toggle handler, so it is done
+   * with no lock held. */
   if (changes != 0 && (pool = g_weak_ref_get (&self->weak_pool)) != NULL)
     {
       xex_pool_notify_stats (pool, changes);

@@ -24,7 +24,8 @@ struct _XexPool
   GError *construct_error;
   gboolean under_gjs;
 
-  /* Equals xex_fork_generation if a job needs no vetting: one check covers the three reasons. */
+  /* Equals xex_fork_generation unless construction failed, the process has forked or it runs GJS,
+   * so that a post rules out all three with one comparison. */
   guint trusting_generation;
 
   XexNotifier *notifier; /* NULL once disposed */
@@ -34,7 +35,7 @@ struct _XexPool
 /* Whether it has workers in this process: OK, FORKED, or REPORTED with why it could not be made. */
 XexStatus xex_pool_check_usable (XexPool *self, GError **error);
 
-/* The same, or JAVASCRIPT if @func cannot run on a worker, or else @status. */
+/* The slow half of xex_pool_vet(). */
 XexStatus xex_pool_vet_slowly (XexPool *self, XexStatus status, gconstpointer func, GError **error);
 
 static inline gboolean
@@ -43,13 +44,15 @@ xex_pool_is_trusting (XexPool *self)
   return G_LIKELY (self->trusting_generation == xex_fork_generation);
 }
 
+/* What xex_pool_check_usable() objects to, or JAVASCRIPT if @func cannot run on a worker, or else
+ * @status. Every function of the user's passes through here on its way to a worker. */
 static inline XexStatus
 xex_pool_vet (XexPool *self, XexStatus status, gconstpointer func, GError **error)
 {
   return xex_pool_is_trusting (self) ? status : xex_pool_vet_slowly (self, status, func, error);
 }
 
-/* In xex-pool-post.c: counts a refusal, if it is one that counts. */
+/* In xex-pool-post.c: counts the refusal, if #XexPool:rejected includes its kind. */
 void xex_pool_note_refusal (XexPool *self, XexStatus status, gsize n_jobs);
 
 /* In xex-pool-ending.c: the last reference has gone. */

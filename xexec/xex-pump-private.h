@@ -14,7 +14,7 @@ struct XexPump
   /* Set before beginning. */
   guint64 n_allowed; /* more jobs to run; setting it to 0 ends the pump after this one */
   XexBudget *budget; /* optional */
-  const atomic_bool *source_detached; /* a source's: whether it has been destroyed */
+  const atomic_bool *source_detached; /* NULL unless it is a source's pump */
   gboolean reports;                   /* whether the first error goes to the caller */
 
   XexOwnerExecutor *executor;

@@ -13,6 +13,7 @@ typedef enum
   JOB_ON_DONE,
 } JobKind;
 
+/* Whether the running job merely passes on what an inline call gave it, which has been handled. */
 static gboolean
 is_echo (XexPump *pump, const GError *error)
 {
@@ -120,6 +121,8 @@ run_next (XexPump *pump, XexOwnerExecutor *self)
     consume_error (pump, error, kind);
 
   pump->n_run++;
+
+  /* The job may have set it to 0. */
   pump->n_allowed -= pump->n_allowed > 0;
 
   return TRUE;

@@ -101,6 +101,7 @@ guint xex_queue_get_length (XexQueue *queue);
 /* For a forked child, where the thread that froze the head is gone. */
 void xex_queue_force_thaw (XexQueue *queue);
 
+/* The slow half of xex_queue_check_limit(). */
 XexStatus xex_queue_renew_limit (XexQueue *queue, XexPosition end);
 
 /* @n is at most the capacity. */
@@ -152,6 +153,7 @@ xex_queue_is_ready (XexQueue *queue)
   return xex_atomic_load (&xex_queue_get_slot (queue, head)->stamp, relaxed) == head + 1;
 }
 
+/* A chaos build yields at one field of the four, which is enough to tear the job. */
 static inline void
 xex_slot_read (XexSlot *slot, XexJob *job)
 {
@@ -191,13 +193,13 @@ xex_queue_check_room (XexQueue *queue)
 }
 
 /* Pushes all @n_jobs, which fit the capacity, or none. *@first gets the first one's position.
- * Unless it is @thorough, it gives FULL as soon as it would have to look at the head. */
+ * Unless it may @renew the limit, it gives FULL as soon as it would have to look at the head. */
 XEX_ALWAYS_INLINE XexStatus
 xex_queue_push_full (XexQueue *queue,
                      const XexJob *jobs,
                      guint n_jobs,
                      XexPosition *first,
-                     gboolean thorough)
+                     gboolean renew)
 {
   XexPosition position;
 
@@ -208,7 +210,7 @@ xex_queue_push_full (XexQueue *queue,
 
       position = xex_atomic_load (&queue->tail, seq_cst);
       end = xex_queue_advance (queue, position, n_jobs);
-      status = xex_queue_check_limit (queue, end, thorough);
+      status = xex_queue_check_limit (queue, end, renew);
       if (G_UNLIKELY (status != XEX_STATUS_OK))
         return status;
       if (G_LIKELY (xex_atomic_cas (&queue->tail, &position, end)))

@@ -6,8 +6,6 @@
 
 #include "xexec/xex-queue-private.h"
 
-#include "xexec/xex-spin-private.h"
-
 void
 xex_queue_init (XexQueue *queue, XexSlot *slots, guint capacity)
 {

@@ -51,7 +51,7 @@ xex_scheduler_is_idle (XexScheduler *scheduler)
   guint n_queued;
 
   /* A worker counts its last job, starts searching, and then looks for waiters. If it saw none,
-   * this load comes after that start, and so acquires the count. */
+   * this load comes after that start, and so acquires the count. Its value is of no use. */
   xex_idle_count (&scheduler->idle);
 
   if (xex_scheduler_has_queued_jobs (scheduler))

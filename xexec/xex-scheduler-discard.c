@@ -33,8 +33,8 @@ end_discarding (XexScheduler *scheduler, GList *link)
 }
 
 /* A job that has left its queue but is not cancelled yet is out of every worker's reach. A worker
- * that waits for it would seem to wait for itself, so meanwhile the pool never counts as stalled.
- */
+ * that waits for it would seem to wait for itself, so meanwhile the pool is never taken to be
+ * stalled. */
 static void
 begin_seizing (XexScheduler *scheduler)
 {

@@ -40,12 +40,13 @@ struct XexWorker
   _Atomic guint64 n_stolen;
   _Atomic guint64 n_inlined; /* accepted without ever being queued */
 
-  /* Private to the worker. The rest are hints, which only decide what to take next. */
+  /* Private to the worker. */
   guint inline_depth;
   gboolean wrapped;
   gboolean dismissed;
 
-  /* The jobs that it submitted itself lie in [own_floor, own_top) of its queue. */
+  /* Private too, and only hints for xex_worker_pick(). The jobs that it submitted itself lie in
+   * [own_floor, own_top) of its queue. */
   XexPosition own_floor;
   XexPosition own_top;
   guint n_own;
@@ -95,7 +96,7 @@ struct XexScheduler
 
   _Atomic guint64 n_cancelled;
   _Atomic guint64 n_rejected;
-  atomic_uint n_alive;
+  atomic_uint n_alive; /* workers that have not exited */
   atomic_uint n_users; /* the workers, and the owner until it orphans them */
 
   /* Threads that have taken jobs to discard, and not yet told the waiters. Guarded by the wait
@@ -106,7 +107,7 @@ struct XexScheduler
   GQueue discarders; /* the ids of threads that are running the destructors of discarded jobs */
 
   GMutex join_lock;
-  guint n_joinable;
+  guint n_joinable; /* guarded by @join_lock once all the workers have started */
 };
 
 typedef struct
@@ -132,9 +133,6 @@ void xex_scheduler_close (XexScheduler *scheduler);
 /* Call after anything that may have made the pool idle. */
 void xex_scheduler_review (XexScheduler *scheduler);
 
-/* Whether there was an instant during the call when nothing was queued or running. */
-gboolean xex_scheduler_is_idle (XexScheduler *scheduler);
-
 /* For the list @waiters, with the scheduler as the data. */
 XexStatus xex_scheduler_poll_idle (XexWaiter *waiter);
 XexStatus xex_scheduler_poll_exited (XexWaiter *waiter);
@@ -154,13 +152,26 @@ void xex_scheduler_join (XexScheduler *scheduler);
  * gone, which may be at once. */
 void xex_scheduler_orphan (XexScheduler *scheduler, void (*release) (XexScheduler *scheduler));
 
-/* In xex-scheduler-census.c, like xex_scheduler_is_idle(). The second leaves the sizes alone. */
+/* In xex-scheduler-census.c. */
+
+/* Whether there was an instant during the call when nothing was queued or running. */
+gboolean xex_scheduler_is_idle (XexScheduler *scheduler);
+
 void xex_scheduler_count_rejected (XexScheduler *scheduler, gsize n_jobs);
+
+/* Fills in all but @threads and @queue_limit. */
 void xex_scheduler_get_stats (XexScheduler *scheduler, XexPoolStats *stats);
 
-/* In xex-scheduler-discard.c. The first closes the pool as well. */
+/* In xex-scheduler-discard.c. */
+
+/* Closes the pool, and discards its queued jobs. */
 void xex_scheduler_cancel (XexScheduler *scheduler);
+
+/* Discards the jobs that are queued now, and gives their number. */
 guint xex_scheduler_cancel_pending (XexScheduler *scheduler);
+
+/* Whether the caller is running such jobs' destructors, and whether any thread that is, is stuck.
+ */
 gboolean xex_scheduler_is_discarding_here (XexScheduler *scheduler);
 gboolean xex_scheduler_probe_discarders (XexScheduler *scheduler, XexProbe *probe);
 
@@ -209,6 +220,7 @@ xex_scheduler_get_worker (XexScheduler *scheduler)
 static inline guint
 xex_scheduler_get_usual_queue (XexScheduler *scheduler)
 {
+  /* A thread gets its first hint with its id. */
   xex_thread_get_id ();
 
   return ((guint64) xex_thread.queue_hint * scheduler->intake.n_queues) >> 32;

@@ -20,14 +20,19 @@
 #define N_EARLY_YIELDS 32
 
 /* A yield that takes this long has given a whole time slice to a thread that keeps the CPU busy,
- * where a sleeper would have got it back at once. Yielding is then banned, for longer if it recurs.
- */
+ * where a sleeper would have got it back at once. Yielding is then banned for a while, and for
+ * longer if it recurs. */
 #define LOST_SLICE_NS 500000
 #define BAN_FACTOR 8
 #define MAX_BAN_NS 1000000000
 
-/* The scheduler does not always take the first hint. */
+/* On one CPU. The kernel does not always take the first hint. */
 #define MAX_YIELDS_ALONE 3
+
+/* After so many attempts, backing off goes from pausing to yielding, and from that to sleeping. */
+#define BACK_OFF_PAUSES 32
+#define BACK_OFF_YIELDS 256
+#define BACK_OFF_SLEEP_US 50
 
 #define GIVE_WAY_NS 500
 #define MAX_GAP_NS 2000
@@ -109,6 +114,7 @@ xex_spin_learn (XexSpin *spin, gint64 time)
   guint *limit = &xex_thread.spin_ns[spin->kind];
   gint64 waited = MAX (time - spin->start, 0);
 
+  /* If it came right after the first yield, the thread that brought it was waiting for this CPU. */
   if (xex_thread.n_early_yields > 0)
     xex_thread.n_early_yields--;
   else if (spin->n_yields == 1 && time == spin->now)
@@ -144,10 +150,10 @@ xex_back_off (guint *attempts)
   guint attempt = (*attempts)++;
 
   /* A yield does not give way to a lower real-time priority. A sleep does. */
-  if (attempt < 32 && xex_cpu_count_cached () > 1)
+  if (attempt < BACK_OFF_PAUSES && xex_cpu_count_cached () > 1)
     xex_platform_pause ();
-  else if (attempt < 256)
+  else if (attempt < BACK_OFF_YIELDS)
     g_thread_yield ();
   else
-    g_usleep (50);
+    g_usleep (BACK_OFF_SLEEP_US);
 }

@@ -82,12 +82,13 @@ void xex_wait_graph_leave (XexSleeper *sleeper);
 void xex_wait_graph_recheck (void);
 
 /* These count threads that are awake and may yet end waits, under the graph's lock. A search makes
- * several passes, and if a count fell between two, it would refuse a worker that can run its job.
- */
+ * several passes, and if a count fell between two, it would refuse a worker that can run its job
+ * itself. */
 void xex_wait_graph_add_rescuer (guint *n_rescuers);
 void xex_wait_graph_remove_rescuer (guint *n_rescuers);
 
-/* Waits for any search in progress. An object that settled futures may point to calls it last. */
+/* Waits for any search in progress, which may have reached an executor or a pool through a future
+ * that has settled since. So they call this before they free anything. */
 void xex_wait_graph_sync (void);
 
 /* A watch is removed before its source's context is freed. */
@@ -112,8 +113,8 @@ xex_context_watch_is_held_here (XexContextWatch *watch)
 /* Whether @thread is stuck. */
 gboolean xex_probe_thread (XexProbe *probe, XexThreadId thread);
 
-/* Whether the thread that holds a context is stuck, or if none does, the one that last polled it.
- */
+/* Whether the thread that holds a context is stuck. If none does, the one that last polled it may
+ * stand in. */
 gboolean xex_probe_context (XexProbe *probe, XexContextWatch *watch);
 
 /* For tests: the number of sleepers, timed or not, that nothing has woken yet. */

@@ -17,7 +17,7 @@
 #define FAIR_INTERVAL 128
 #define LONG_CHAIN 64
 
-/* The interval doubles with each so many own jobs queued, as an old job may add as many again. */
+/* The more own jobs are queued, the rarer the fair turn: an old job may add as many again. */
 #define BACKLOG_PER_DOUBLING 8
 #define MAX_DOUBLINGS 16
 
@@ -91,6 +91,8 @@ relieve_stalled (XexWorker *worker, XexJob *job)
   return stalled && steal_from (worker, watched, job);
 }
 
+/* Takes the oldest job in the worker's queue, if it is an outsider's or the chain has grown long.
+ */
 static gboolean
 take_passed_over (XexWorker *worker, XexJob *job)
 {

@@ -98,6 +98,7 @@ has_work (XexScheduler *scheduler)
   return xex_scheduler_has_queued_jobs (scheduler) || xex_board_has_vacancy (&scheduler->board);
 }
 
+/* Counts only jobs that can be taken now, and keeps off the posters' cache lines. */
 static gboolean
 sees_work (XexScheduler *scheduler)
 {
@@ -108,7 +109,8 @@ sees_work (XexScheduler *scheduler)
   return xex_board_has_vacancy (&scheduler->board);
 }
 
-/* A worker that has stopped searching does this once it has taken its own share. */
+/* Posters wake nobody while a worker is searching. So one that has stopped, and taken its share,
+ * must wake another for what is left. */
 static void
 pass_on_search (XexScheduler *scheduler)
 {
@@ -209,7 +211,7 @@ work (XexWorker *worker)
   gboolean helped = FALSE;
   XexJob job;
 
-  /* The check is for a job that forked, and has returned in the child. */
+  /* A job that has forked returns here in the child too, which must not go on with the queue. */
   while (G_LIKELY (!xex_scheduler_is_inherited (scheduler)))
     if (G_LIKELY (xex_worker_pick (worker, &job)))
       {

@@ -4,8 +4,7 @@
 
 /* Close against submit, and a pool's way from there to dismissing its workers (xex-scheduler.c,
  * xex-scheduler-census.c): two threads post, one closes, and two workers share the queue. An idle
- * worker
- * blocks until there is work; idle.pml shows that to be sound.
+ * worker blocks until there is work; idle.pml shows that to be sound.
  *
  * No job is accepted once close has returned, the workers are only dismissed when every accepted
  * job has run, and they always are. */

@@ -3,8 +3,8 @@
  */
 
 /* The idle workers' protocol (xex-idle.c, and the loop in xex-worker.c): two threads post jobs, of
- * which any may never end. The queues are two counts, and a worker in the list of sleepers is one that
- * blocks until there is a permit; sleep.pml shows that to be sound.
+ * which any may never end. The queues are two counts, and a worker in the list of sleepers is one
+ * that blocks until there is a permit; sleep.pml shows that to be sound.
  *
  * When all is quiet, no job is queued while a worker sleeps, and the state word is true. */
 
