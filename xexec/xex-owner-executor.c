@@ -274,8 +274,8 @@ xex_owner_executor_class_init (XexOwnerExecutorClass *klass)
    * Since: 1.0
    */
   properties[PROP_QUEUE_SIZE] =
-      g_param_spec_uint ("queue-size", NULL, NULL, 0, G_MAXUINT, DEFAULT_QUEUE_SIZE,
-                         flags | G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY);
+      g_param_spec_uint ("queue-size", NULL, "The most jobs that can be queued", 0, G_MAXUINT,
+                         DEFAULT_QUEUE_SIZE, flags | G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY);
 
   /**
    * XexOwnerExecutor:name:
@@ -284,8 +284,9 @@ xex_owner_executor_class_init (XexOwnerExecutorClass *klass)
    *
    * Since: 1.0
    */
-  properties[PROP_NAME] = g_param_spec_string ("name", NULL, NULL, NULL,
-                                               flags | G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY);
+  properties[PROP_NAME] =
+      g_param_spec_string ("name", NULL, "The name in a deadlock's message", NULL,
+                           flags | G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY);
 
   /**
    * XexOwnerExecutor:error-policy:
@@ -295,8 +296,8 @@ xex_owner_executor_class_init (XexOwnerExecutorClass *klass)
    * Since: 1.0
    */
   properties[PROP_ERROR_POLICY] =
-      g_param_spec_enum ("error-policy", NULL, NULL, XEX_TYPE_ERROR_POLICY, XEX_ERROR_POLICY_STOP,
-                         flags | G_PARAM_READWRITE);
+      g_param_spec_enum ("error-policy", NULL, "Whether a failure closes it", XEX_TYPE_ERROR_POLICY,
+                         XEX_ERROR_POLICY_STOP, flags | G_PARAM_READWRITE);
 
   /**
    * XexOwnerExecutor:dispatch-budget:
@@ -307,8 +308,8 @@ xex_owner_executor_class_init (XexOwnerExecutorClass *klass)
    * Since: 1.0
    */
   properties[PROP_DISPATCH_BUDGET] =
-      g_param_spec_int64 ("dispatch-budget", NULL, NULL, 0, G_MAXINT64, DEFAULT_DISPATCH_BUDGET_US,
-                          flags | G_PARAM_READWRITE);
+      g_param_spec_int64 ("dispatch-budget", NULL, "Microseconds for each dispatch", 0, G_MAXINT64,
+                          DEFAULT_DISPATCH_BUDGET_US, flags | G_PARAM_READWRITE);
 
   /**
    * XexOwnerExecutor:pending:
@@ -318,7 +319,7 @@ xex_owner_executor_class_init (XexOwnerExecutorClass *klass)
    * Since: 1.0
    */
   properties[PROP_PENDING] =
-      g_param_spec_uint ("pending", NULL, NULL, 0, G_MAXUINT, 0, flags | G_PARAM_READABLE);
+      g_param_spec_uint ("pending", NULL, "Jobs queued", 0, G_MAXUINT, 0, flags | G_PARAM_READABLE);
 
   /**
    * XexOwnerExecutor:closed:
@@ -327,8 +328,8 @@ xex_owner_executor_class_init (XexOwnerExecutorClass *klass)
    *
    * Since: 1.0
    */
-  properties[PROP_CLOSED] =
-      g_param_spec_boolean ("closed", NULL, NULL, FALSE, flags | G_PARAM_READABLE);
+  properties[PROP_CLOSED] = g_param_spec_boolean ("closed", NULL, "Whether admission has stopped",
+                                                  FALSE, flags | G_PARAM_READABLE);
 
   g_object_class_install_properties (object_class, N_PROPS, properties);
 

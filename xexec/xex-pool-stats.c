@@ -10,14 +10,15 @@
 
 /* A pool's statistics, as a snapshot and as properties. */
 
-#define FIELD(name, type)                                                                          \
-  {                                                                                                \
-#name, type, G_STRUCT_OFFSET(XexPoolStats, name), G_SIZEOF_MEMBER(XexPoolStats, name)          \
-  }
+/* clang-format off */
+#define FIELD(name, type, blurb) \
+  { #name, blurb, type, G_STRUCT_OFFSET (XexPoolStats, name), G_SIZEOF_MEMBER (XexPoolStats, name) }
+/* clang-format on */
 
 static const struct
 {
   const char *name;
+  const char *blurb;
   GType type;
   gsize offset;
   gsize size;
@@ -29,7 +30,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (queued, G_TYPE_UINT),
+  FIELD (queued, G_TYPE_UINT, "Jobs waiting to start"),
   /**
    * XexPool:running:
    *
@@ -37,7 +38,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (running, G_TYPE_UINT),
+  FIELD (running, G_TYPE_UINT, "Jobs running"),
   /**
    * XexPool:submitted:
    *
@@ -45,7 +46,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (submitted, G_TYPE_UINT64),
+  FIELD (submitted, G_TYPE_UINT64, "Jobs accepted"),
   /**
    * XexPool:completed:
    *
@@ -53,7 +54,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (completed, G_TYPE_UINT64),
+  FIELD (completed, G_TYPE_UINT64, "Jobs executed or cancelled"),
   /**
    * XexPool:executed:
    *
@@ -61,7 +62,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (executed, G_TYPE_UINT64),
+  FIELD (executed, G_TYPE_UINT64, "Jobs that ran"),
   /**
    * XexPool:stolen:
    *
@@ -69,7 +70,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (stolen, G_TYPE_UINT64),
+  FIELD (stolen, G_TYPE_UINT64, "Jobs stolen"),
   /**
    * XexPool:cancelled:
    *
@@ -77,7 +78,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (cancelled, G_TYPE_UINT64),
+  FIELD (cancelled, G_TYPE_UINT64, "Jobs that never ran"),
   /**
    * XexPool:rejected:
    *
@@ -85,7 +86,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (rejected, G_TYPE_UINT64),
+  FIELD (rejected, G_TYPE_UINT64, "Jobs refused"),
   /**
    * XexPool:failed:
    *
@@ -93,7 +94,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (failed, G_TYPE_UINT64),
+  FIELD (failed, G_TYPE_UINT64, "Jobs that failed"),
   /**
    * XexPool:closed:
    *
@@ -101,7 +102,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (closed, G_TYPE_BOOLEAN),
+  FIELD (closed, G_TYPE_BOOLEAN, "Whether admission has stopped"),
   /**
    * XexPool:cancelling:
    *
@@ -109,7 +110,7 @@ static const struct
    *
    * Since: 1.0
    */
-  FIELD (cancelling, G_TYPE_BOOLEAN),
+  FIELD (cancelling, G_TYPE_BOOLEAN, "Whether the pool was cancelled"),
 };
 
 /* The bits of the first two fields, which are the ones that can go down again. */
@@ -126,12 +127,14 @@ xex_pool_install_stats_properties (GObjectClass *object_class, guint first_id)
 
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
     {
+      const char *name = fields[i].name, *blurb = fields[i].blurb;
+
       if (fields[i].type == G_TYPE_UINT)
-        properties[i] = g_param_spec_uint (fields[i].name, NULL, NULL, 0, G_MAXUINT, 0, flags);
+        properties[i] = g_param_spec_uint (name, NULL, blurb, 0, G_MAXUINT, 0, flags);
       else if (fields[i].type == G_TYPE_UINT64)
-        properties[i] = g_param_spec_uint64 (fields[i].name, NULL, NULL, 0, G_MAXUINT64, 0, flags);
+        properties[i] = g_param_spec_uint64 (name, NULL, blurb, 0, G_MAXUINT64, 0, flags);
       else
-        properties[i] = g_param_spec_boolean (fields[i].name, NULL, NULL, FALSE, flags);
+        properties[i] = g_param_spec_boolean (name, NULL, blurb, FALSE, flags);
 
       g_object_class_install_property (object_class, first_id + i, properties[i]);
     }

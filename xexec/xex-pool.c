@@ -274,7 +274,8 @@ xex_pool_class_init (XexPoolClass *klass)
    *
    * Since: 1.0
    */
-  properties[PROP_THREADS] = g_param_spec_uint ("threads", NULL, NULL, 0, G_MAXUINT, 0, flags);
+  properties[PROP_THREADS] =
+      g_param_spec_uint ("threads", NULL, "The number of workers", 0, G_MAXUINT, 0, flags);
 
   /**
    * XexPool:queue-limit:
@@ -284,7 +285,7 @@ xex_pool_class_init (XexPoolClass *klass)
    * Since: 1.0
    */
   properties[PROP_QUEUE_LIMIT] =
-      g_param_spec_uint ("queue-limit", NULL, NULL, 0, G_MAXUINT, 0, flags);
+      g_param_spec_uint ("queue-limit", NULL, "The most jobs in one queue", 0, G_MAXUINT, 0, flags);
 
   /**
    * XexPool:scheduling:
@@ -293,8 +294,9 @@ xex_pool_class_init (XexPoolClass *klass)
    *
    * Since: 1.0
    */
-  properties[PROP_SCHEDULING] = g_param_spec_enum ("scheduling", NULL, NULL, XEX_TYPE_SCHEDULING,
-                                                   XEX_SCHEDULING_WORK_STEALING, flags);
+  properties[PROP_SCHEDULING] =
+      g_param_spec_enum ("scheduling", NULL, "How jobs reach the workers", XEX_TYPE_SCHEDULING,
+                         XEX_SCHEDULING_WORK_STEALING, flags);
 
   /**
    * XexPool:stack-size:
@@ -304,8 +306,8 @@ xex_pool_class_init (XexPoolClass *klass)
    *
    * Since: 1.0
    */
-  properties[PROP_STACK_SIZE] =
-      g_param_spec_uint64 ("stack-size", NULL, NULL, 0, G_MAXUINT64, 0, flags);
+  properties[PROP_STACK_SIZE] = g_param_spec_uint64 (
+      "stack-size", NULL, "Bytes in each worker's stack", 0, G_MAXUINT64, 0, flags);
 
   /**
    * XexPool:name:
@@ -315,7 +317,8 @@ xex_pool_class_init (XexPoolClass *klass)
    *
    * Since: 1.0
    */
-  properties[PROP_NAME] = g_param_spec_string ("name", NULL, NULL, NULL, flags);
+  properties[PROP_NAME] =
+      g_param_spec_string ("name", NULL, "The name of the pool and its threads", NULL, flags);
 
   /**
    * XexPool:capacity:
@@ -324,8 +327,9 @@ xex_pool_class_init (XexPoolClass *klass)
    *
    * Since: 1.0
    */
-  properties[PROP_CAPACITY] = g_param_spec_uint ("capacity", NULL, NULL, 0, G_MAXUINT, 0,
-                                                 G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_CAPACITY] =
+      g_param_spec_uint ("capacity", NULL, "The most jobs in all the queues", 0, G_MAXUINT, 0,
+                         G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
 
   g_object_class_install_properties (object_class, N_PROPS, properties);
   xex_pool_install_stats_properties (object_class, N_PROPS);
