@@ -32,12 +32,12 @@ typedef struct
   BenchJob job;
   BenchTrial *trial;
   BenchDriver driver;
-} Session;
+} Drive;
 
 static void
 quit_loop (gpointer job, GError **error)
 {
-  BenchTrial *trial = ((Session *) job)->trial;
+  BenchTrial *trial = ((Drive *) job)->trial;
 
   trial->contender->quit (trial->instance);
 }
@@ -45,10 +45,10 @@ quit_loop (gpointer job, GError **error)
 static gpointer
 drive_loop (gpointer data)
 {
-  Session *session = data;
+  Drive *drive = data;
 
-  session->driver (session->trial);
-  bench_post (session->trial, &session->job, 1);
+  drive->driver (drive->trial);
+  bench_post (drive->trial, &drive->job, 1);
   return NULL;
 }
 
@@ -56,13 +56,13 @@ void
 bench_drive (BenchTrial *trial, BenchDriver driver)
 {
   const BenchContender *contender = trial->contender;
-  Session session = { { quit_loop }, trial, driver };
+  Drive drive = { { quit_loop }, trial, driver };
 
   trial->instance = contender->open (&trial->params);
 
   if (contender->run != NULL)
     {
-      GThread *thread = g_thread_new ("driver", drive_loop, &session);
+      GThread *thread = g_thread_new ("driver", drive_loop, &drive);
 
       contender->run (trial->instance);
       g_thread_join (thread);

@@ -164,8 +164,7 @@ bench_scripts_list_rows (const char *const *filters, GError **error)
       g_autofree char *output = NULL;
       g_auto (GStrv) lines = NULL;
 
-      if (*script->interpreter == '\0' || !g_file_test (script->path, G_FILE_TEST_EXISTS) ||
-          !is_wanted (script, filters))
+      if (*script->interpreter == '\0' || !is_wanted (script, filters))
         continue;
 
       output = run_script (script, NULL, error);
