@@ -434,11 +434,6 @@ test_turn_about (TestFixture *f)
 
 #define N_CHILDREN 20000
 
-static void
-do_nothing_task (XexFuture *future, gpointer data, GError **error)
-{
-}
-
 /* Waits for its last child once the first is cancelled, when the last has left the queue too. */
 static void
 await_discarded_child (XexFuture *future, gpointer data, GError **error)
@@ -447,7 +442,8 @@ await_discarded_child (XexFuture *future, gpointer data, GError **error)
   g_autoptr (GPtrArray) children = g_ptr_array_new_with_free_func ((gpointer) xex_future_unref);
 
   for (guint i = 0; i < N_CHILDREN; i++)
-    g_ptr_array_add (children, xex_pool_try_submit (f->pool, do_nothing_task, NULL, NULL, NULL));
+    g_ptr_array_add (children,
+                     xex_pool_try_submit (f->pool, test_do_nothing_task, NULL, NULL, NULL));
 
   if (xex_future_wait (children->pdata[0], TEST_PATIENCE_US, NULL, error))
     xex_future_wait (children->pdata[N_CHILDREN - 1], -1, NULL, error);

@@ -321,11 +321,6 @@ test_wake_up_races_context_end (TestFixture *f)
 
 #define WAYS_IN TEST_STEP_POST, TEST_STEP_OFFER, TEST_STEP_CALL, TEST_STEP_RUN_SYNC
 
-static void
-ignore_future (XexFuture *future, gpointer data, GError **error)
-{
-}
-
 /* A wait that falls asleep asks what each callback depends on, while an abort drops them all. */
 static void
 test_abort_races_search_for_deadlock (TestFixture *f)
@@ -336,8 +331,8 @@ test_abort_races_search_for_deadlock (TestFixture *f)
   test_iterate_pending (f->context);
   f->future = test_post_call (f, 0);
   for (guint i = 0; i < 2000; i++)
-    test_assert_ok (
-        f, xex_future_on_done (f->future, f->executor, ignore_future, NULL, NULL, &f->error));
+    test_assert_ok (f, xex_future_on_done (f->future, f->executor, test_do_nothing_task, NULL, NULL,
+                                           &f->error));
 
   waiter = test_step_start_racing (STEP (WAIT, f->executor));
   test_spin (test_draw_delay (100000));

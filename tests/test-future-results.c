@@ -22,11 +22,6 @@ submit (TestPool *t, XexTaskFunc func, gpointer data)
 }
 
 static void
-return_nothing (XexFuture *future, gpointer data, GError **error)
-{
-}
-
-static void
 return_int (XexFuture *future, gpointer number, GError **error)
 {
   xex_future_return_int (future, *(gint64 *) number);
@@ -208,7 +203,7 @@ test_second_result_replaces_first (TestPool *t)
 static void
 test_no_result (TestPool *t)
 {
-  g_autoptr (XexFuture) future = submit (t, return_nothing, NULL);
+  g_autoptr (XexFuture) future = submit (t, test_do_nothing_task, NULL);
 
   g_assert_null (xex_future_get_value (future, &t->error));
   g_assert_no_error (t->error);

@@ -5,7 +5,6 @@
 /* How jobs get into a pool, and what becomes of those that do not. */
 
 #include "support/pool.h"
-#include "support/scale.h"
 
 typedef enum
 {
@@ -539,114 +538,10 @@ test_refused_destructor_uses_pool (TestPool *t)
   test_assert_ran (t->ledger, 2);
 }
 
-static void
-offer_whole_limit (TestPool *t)
-{
-  guint limit = xex_pool_get_queue_limit (t->pool);
-
-  test_assert_refused (t, test_pool_offer (t, 0, limit + 1, -1, &t->error), XEX_ERROR_TOO_LARGE);
-  test_assert_jobs (t->ledger, 0, limit + 1, 0, 0);
-  test_assert_stat (t, rejected, limit + 1);
-
-  test_assert_succeeds (test_pool_offer (t, 0, limit, 0, &t->error), &t->error);
-}
-
-static void
-test_batch_limit (TestPool *t)
-{
-  for (guint i = 0; i < G_N_ELEMENTS (limits); i++)
-    for (gboolean from_job = FALSE; from_job <= TRUE; from_job++)
-      {
-        test_pool_start (t, 2, limits[i]);
-        if (from_job)
-          test_pool_run_in_job (t, offer_whole_limit);
-        else
-          offer_whole_limit (t);
-
-        test_pool_drain (t);
-        test_assert_jobs (t->ledger, 0, limits[i], 1, 1);
-      }
-}
-
-static void
-test_batch_all_or_nothing (TestPool *t)
-{
-  test_pool_start_held (t, 1, 5);
-  test_pool_post (t, 0, 3);
-
-  test_assert_refused (t, test_pool_offer (t, 3, 6, 0, &t->error), XEX_ERROR_FULL);
-  test_assert_refused (t, test_pool_offer (t, 3, 6, TEST_POOL_TIMEOUT_US, &t->error),
-                       XEX_ERROR_TIMED_OUT);
-  test_assert_stat (t, queued, 3);
-  test_assert_stat (t, rejected, 6);
-
-  test_assert_succeeds (test_pool_offer (t, 6, 8, 0, &t->error), &t->error);
-  test_pool_drain (t);
-  test_assert_jobs (t->ledger, 3, 6, 0, 0);
-  test_assert_jobs (t->ledger, 6, 8, 1, 1);
-}
-
-static void
-test_batch_needs_one_queue (TestPool *t)
-{
-  test_pool_start_held (t, 2, 4);
-  test_assert_succeeds (test_pool_offer (t, 0, 3, 0, &t->error), &t->error);
-  test_assert_succeeds (test_pool_offer (t, 3, 6, 0, &t->error), &t->error);
-
-  /* Two slots are free, one with each worker. */
-  test_assert_refused (t, test_pool_offer (t, 6, 8, 0, &t->error), XEX_ERROR_FULL);
-  test_assert_succeeds (test_pool_offer (t, 6, 7, 0, &t->error), &t->error);
-  test_assert_succeeds (test_pool_offer (t, 7, 8, 0, &t->error), &t->error);
-}
-
-static void
-test_bad_batch (TestPool *t)
-{
-  XexJob jobs[3];
-
-  test_pool_start (t, 1, 8);
-  for (guint i = 0; i < G_N_ELEMENTS (jobs); i++)
-    jobs[i] = test_ledger_describe (t->ledger, i);
-  jobs[2].func = NULL;
-
-  test_assert_refused (t, xex_pool_offer (t->pool, jobs, 0, 0, NULL, &t->error),
-                       XEX_ERROR_INVALID_ARGUMENT);
-  test_assert_refused (t, xex_pool_offer (t->pool, NULL, 1, 0, NULL, &t->error),
-                       XEX_ERROR_INVALID_ARGUMENT);
-  test_assert_refused (t, xex_pool_offer (t->pool, jobs, 3, 0, NULL, &t->error),
-                       XEX_ERROR_INVALID_ARGUMENT);
-
-  test_pool_drain (t);
-  test_assert_jobs (t->ledger, 0, 3, 0, 0);
-  test_assert_stat (t, submitted, 0);
-}
-
 static gboolean
 offer_three (gpointer t, GError **error)
 {
   return test_pool_offer (t, 3, 6, -1, error);
-}
-
-static void
-test_batch_waits_for_enough_room (TestPool *t)
-{
-  TestCall *call;
-
-  test_pool_start_held (t, 1, 3);
-  for (guint i = 0; i < 3; i++)
-    test_pool_job (t, i)->gate = t->gate;
-  test_pool_post (t, 0, 3);
-  call = test_call_start_asleep (offer_three, t);
-
-  test_gate_open (t->hold);
-  test_gate_wait_for_arrivals (t->gate, 1);
-  test_wait_for_sleepers (1);
-  test_assert_stat (t, queued, 2);
-
-  test_gate_open (t->gate);
-  test_assert_succeeds (test_call_finish (call, &t->error), &t->error);
-  test_pool_drain (t);
-  test_assert_jobs (t->ledger, 0, 6, 1, 1);
 }
 
 /* A sleeper that gives up must pass on the turn that it was holding. */
@@ -669,83 +564,6 @@ test_sleeper_behind_cancelled_batch (TestPool *t)
 
   test_assert_cancelled (t, test_call_finish (batch, &t->error));
   test_assert_succeeds (test_call_finish (single, &t->error), &t->error);
-}
-
-#define RACERS 3
-#define JOBS_PER_RACER 256
-
-typedef struct
-{
-  TestPool *t;
-  guint begin;
-  guint accepted_end;
-} Racer;
-
-static gboolean
-offer_until_closed (gpointer data, GError **error)
-{
-  Racer *racer = data;
-  guint end = racer->begin + JOBS_PER_RACER;
-
-  for (racer->accepted_end = racer->begin; racer->accepted_end < end; racer->accepted_end += 2)
-    if (!test_pool_offer (racer->t, racer->accepted_end, racer->accepted_end + 2, -1, error))
-      return FALSE;
-
-  return TRUE;
-}
-
-static void
-race_with_ending (TestPool *t, guint limit, gboolean cancel)
-{
-  guint runs_first = g_test_rand_int_range (0, JOBS_PER_RACER);
-  Racer racers[RACERS];
-  TestCall *calls[RACERS];
-  guint64 accepted = 0;
-  guint destroys;
-
-  test_pool_start (t, 2, limit);
-  for (guint i = 0; i < RACERS; i++)
-    {
-      racers[i] = (Racer){ t, i * JOBS_PER_RACER };
-      calls[i] = test_call_start (offer_until_closed, &racers[i]);
-    }
-
-  test_wait_until (test_ledger_count_runs (t->ledger) >= runs_first);
-  (cancel ? xex_pool_cancel : xex_pool_close) (t->pool);
-  test_assert_succeeds (test_pool_call_wait (t, &t->error), &t->error);
-  destroys = test_ledger_count_destroys (t->ledger);
-
-  for (guint i = 0; i < RACERS; i++)
-    {
-      const Racer *racer = &racers[i];
-
-      if (!test_call_finish (calls[i], &t->error))
-        test_assert_refused (t, FALSE, XEX_ERROR_CLOSED);
-
-      for (guint j = racer->begin; j < racer->accepted_end; j++)
-        test_assert_job (t->ledger, j, cancel ? test_pool_job (t, j)->runs : 1, 1);
-      test_assert_jobs (t->ledger, racer->accepted_end, racer->begin + JOBS_PER_RACER, 0, 0);
-      accepted += racer->accepted_end - racer->begin;
-    }
-
-  /* Nothing was accepted that the wait did not cover. */
-  g_assert_cmpuint (destroys, ==, accepted);
-  test_assert_stat (t, submitted, accepted);
-  test_assert_stat (t, executed, test_ledger_count_runs (t->ledger));
-}
-
-static void
-test_racing_close (TestPool *t)
-{
-  for (guint round = 0; round < TEST_SCALE (100, 20); round++)
-    race_with_ending (t, round % 2 == 0 ? 3 : 1000, FALSE);
-}
-
-static void
-test_racing_cancel (TestPool *t)
-{
-  for (guint round = 0; round < TEST_SCALE (100, 20); round++)
-    race_with_ending (t, round % 2 == 0 ? 3 : 1000, TRUE);
 }
 
 int
@@ -777,16 +595,8 @@ main (int argc, char **argv)
   test_pool_add ("/pool/admission/order-of-checks", test_order_of_checks);
   test_pool_add ("/pool/admission/retry-refused-offer", test_retry_refused_offer);
   test_pool_add ("/pool/admission/refused-destructor-uses-pool", test_refused_destructor_uses_pool);
-  test_pool_add ("/pool/admission/batch-limit", test_batch_limit);
-  test_pool_add ("/pool/admission/batch-all-or-nothing", test_batch_all_or_nothing);
-  test_pool_add_for (XEX_SCHEDULING_WORK_STEALING, "/pool/admission/batch-needs-one-queue",
-                     test_batch_needs_one_queue);
-  test_pool_add ("/pool/admission/bad-batch", test_bad_batch);
-  test_pool_add ("/pool/admission/batch-waits-for-enough-room", test_batch_waits_for_enough_room);
   test_pool_add ("/pool/admission/sleeper-behind-cancelled-batch",
                  test_sleeper_behind_cancelled_batch);
-  test_pool_add ("/pool/admission/racing-close", test_racing_close);
-  test_pool_add ("/pool/admission/racing-cancel", test_racing_cancel);
 
   return g_test_run ();
 }

@@ -177,12 +177,6 @@ test_no_properties (TestPool *t)
 }
 
 static void
-no_range (gsize begin, gsize end, gpointer data, GError **error)
-{
-  g_assert_not_reached ();
-}
-
-static void
 check_failed_object (TestPool *t, guint threads, guint queue_limit, gint code)
 {
   g_autoptr (XexPool) pool = g_object_new (XEX_TYPE_POOL, "scheduling", t->scheduling, "threads",
@@ -206,7 +200,8 @@ check_failed_object (TestPool *t, guint threads, guint queue_limit, gint code)
   test_assert_refused (t, xex_pool_offer_task (pool, TEST_TASK (ledger, 6), -1, NULL, error), code);
   test_assert_jobs (ledger, 5, 7, 0, 0);
 
-  test_assert_refused (t, xex_pool_for_each (pool, 1, 0, NULL, no_range, NULL, error), code);
+  test_assert_refused (t, xex_pool_for_each (pool, 1, 0, NULL, test_never_run_range, NULL, error),
+                       code);
   test_assert_refused (t, xex_pool_wait (pool, -1, NULL, error), code);
   test_assert_refused (t, xex_pool_wait_idle (pool, -1, NULL, error), code);
   test_assert_refused (t, xex_pool_shutdown (pool, NULL, error), code);

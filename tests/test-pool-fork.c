@@ -55,12 +55,6 @@ run_in_child (TestPool *t, TestPoolFunc func)
 #define assert_not_supported(t, call) test_assert_refused (t, call, XEX_ERROR_NOT_SUPPORTED)
 
 static void
-no_range (gsize begin, gsize end, gpointer data, GError **error)
-{
-  g_assert_not_reached ();
-}
-
-static void
 try_admissions (TestPool *t)
 {
   TestLedger *ledger = t->ledger;
@@ -81,7 +75,8 @@ try_admissions (TestPool *t)
                         xex_pool_offer_task (t->pool, TEST_TASK (ledger, i + 6), -1, NULL, error));
   test_assert_jobs (ledger, i + 5, i + 7, 0, 0);
 
-  assert_not_supported (t, xex_pool_for_each (t->pool, 10, 0, NULL, no_range, NULL, error));
+  assert_not_supported (
+      t, xex_pool_for_each (t->pool, 10, 0, NULL, test_never_run_range, NULL, error));
 }
 
 static void

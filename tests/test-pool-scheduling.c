@@ -238,11 +238,6 @@ test_older_children_do_not_starve (TestPool *t)
   test_wait_until (test_ledger_count_destroys (t->ledger) == CHILDREN);
 }
 
-static void
-do_nothing (gpointer data, GError **error)
-{
-}
-
 /* Nor does a stream of newer jobs from outside keep a worker from its own. */
 static void
 test_flood_starves_no_child (TestPool *t)
@@ -250,7 +245,7 @@ test_flood_starves_no_child (TestPool *t)
   test_pool_start (t, 1, 64);
   test_pool_run_in_job (t, post_children);
 
-  TEST_REPEAT_UNTIL (xex_pool_post_with_context (t->pool, NULL, do_nothing, NULL, NULL, NULL),
+  TEST_REPEAT_UNTIL (xex_pool_post_with_context (t->pool, NULL, test_do_nothing, NULL, NULL, NULL),
                      test_ledger_count_destroys (t->ledger) == CHILDREN);
 }
 

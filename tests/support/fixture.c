@@ -233,11 +233,6 @@ test_post_for_ever (gpointer executor, GError **error)
   xex_owner_executor_try_post (executor, test_post_for_ever, executor, NULL, NULL);
 }
 
-void
-test_do_nothing (gpointer data, GError **error)
-{
-}
-
 static gboolean
 pump_to_the_end (gpointer data, GError **error)
 {

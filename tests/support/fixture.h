@@ -113,9 +113,6 @@ XexFuture *test_submit (TestFixture *f, XexPool *pool, guint index);
 /* An XexJobFunc that posts itself to @executor again, if there is room. */
 void test_post_for_ever (gpointer executor, GError **error);
 
-/* An XexJobFunc. */
-void test_do_nothing (gpointer data, GError **error);
-
 /* The variants of a test that needs a pump on a thread of its own. */
 enum
 {

@@ -17,3 +17,19 @@ test_draw (guint n)
 {
   return g_test_rand_int_range (0, (gint32) n);
 }
+
+void
+test_do_nothing (gpointer data, GError **error)
+{
+}
+
+void
+test_do_nothing_task (XexFuture *future, gpointer data, GError **error)
+{
+}
+
+void
+test_never_run_range (gsize begin, gsize end, gpointer data, GError **error)
+{
+  g_assert_not_reached ();
+}

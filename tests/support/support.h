@@ -18,6 +18,13 @@ void test_init (int *argc, char ***argv);
 /* A number below @n, from the test's seed. */
 guint test_draw (guint n);
 
+/* An XexJobFunc and an XexTaskFunc. */
+void test_do_nothing (gpointer data, GError **error);
+void test_do_nothing_task (XexFuture *future, gpointer data, GError **error);
+
+/* An XexRangeFunc for a bulk call that must be refused. */
+void test_never_run_range (gsize begin, gsize end, gpointer data, GError **error);
+
 /* Checks that a call returned FALSE or NULL and set *@error as given, then clears it. */
 #define test_assert_fails(call, error, domain, code)                                               \
   G_STMT_START                                                                                     \
