@@ -538,34 +538,6 @@ test_refused_destructor_uses_pool (TestPool *t)
   test_assert_ran (t->ledger, 2);
 }
 
-static gboolean
-offer_three (gpointer t, GError **error)
-{
-  return test_pool_offer (t, 3, 6, -1, error);
-}
-
-/* A sleeper that gives up must pass on the turn that it was holding. */
-static void
-test_sleeper_behind_cancelled_batch (TestPool *t)
-{
-  Attempt attempt = { t, POST_WITH_TIMEOUT, 6, G_MAXINT64 };
-  TestCall *batch, *single;
-
-  test_pool_start_held (t, 1, 3);
-  for (guint i = 0; i < 3; i++)
-    test_pool_job (t, i)->gate = t->gate;
-  test_pool_post (t, 0, 3);
-  batch = test_call_start_asleep (offer_three, t);
-  single = test_call_start_asleep (admit, &attempt);
-
-  test_gate_open (t->hold);
-  test_gate_wait_for_arrivals (t->gate, 1);
-  g_cancellable_cancel (t->cancellable);
-
-  test_assert_cancelled (t, test_call_finish (batch, &t->error));
-  test_assert_succeeds (test_call_finish (single, &t->error), &t->error);
-}
-
 int
 main (int argc, char **argv)
 {
@@ -595,8 +567,6 @@ main (int argc, char **argv)
   test_pool_add ("/pool/admission/order-of-checks", test_order_of_checks);
   test_pool_add ("/pool/admission/retry-refused-offer", test_retry_refused_offer);
   test_pool_add ("/pool/admission/refused-destructor-uses-pool", test_refused_destructor_uses_pool);
-  test_pool_add ("/pool/admission/sleeper-behind-cancelled-batch",
-                 test_sleeper_behind_cancelled_batch);
 
   return g_test_run ();
 }

@@ -118,6 +118,35 @@ test_batch_waits_for_enough_room (TestPool *t)
   test_assert_jobs (t->ledger, 0, 6, 1, 1);
 }
 
+static gboolean
+post_without_cancellable (gpointer data, GError **error)
+{
+  TestPool *t = data;
+
+  return xex_pool_post_with_timeout (t->pool, G_MAXINT64, TEST_JOB (t->ledger, 6), error);
+}
+
+/* A sleeper that gives up must pass on the turn that it was holding. */
+static void
+test_sleeper_behind_cancelled_batch (TestPool *t)
+{
+  TestCall *batch, *single;
+
+  test_pool_start_held (t, 1, 3);
+  for (guint i = 0; i < 3; i++)
+    test_pool_job (t, i)->gate = t->gate;
+  test_pool_post (t, 0, 3);
+  batch = test_call_start_asleep (offer_three, t);
+  single = test_call_start_asleep (post_without_cancellable, t);
+
+  test_gate_open (t->hold);
+  test_gate_wait_for_arrivals (t->gate, 1);
+  g_cancellable_cancel (t->cancellable);
+
+  test_assert_cancelled (t, test_call_finish (batch, &t->error));
+  test_assert_succeeds (test_call_finish (single, &t->error), &t->error);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -129,6 +158,7 @@ main (int argc, char **argv)
                      test_batch_needs_one_queue);
   test_pool_add ("/pool/batch/bad", test_bad_batch);
   test_pool_add ("/pool/batch/waits-for-enough-room", test_batch_waits_for_enough_room);
+  test_pool_add ("/pool/batch/sleeper-behind-cancelled", test_sleeper_behind_cancelled_batch);
 
   return g_test_run ();
 }

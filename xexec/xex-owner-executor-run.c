@@ -14,7 +14,9 @@ begin (XexPump *pump, XexOwnerExecutor *self, GError **error)
   XexStatus status =
       self->construct_error != NULL ? XEX_STATUS_CLOSED : xex_pump_begin (pump, self);
 
-  return xex_owner_executor_report (self, status, error);
+  xex_owner_executor_report (self, status, error);
+
+  return status == XEX_STATUS_OK;
 }
 
 static gint

@@ -254,6 +254,9 @@ typedef struct
  * admitted, none of them was skipped. */
 #define ROUND_SHIFT 58
 
+/* The analyzer cannot tell that each round writes as many values as the next one reads.
+ * NOLINTBEGIN(clang-analyzer-core.CallAndMessage,clang-analyzer-core.uninitialized.Assign) */
+
 /* One round over @n values that lie @stride apart. Gives the number left in @out. */
 static inline gsize
 reduce_round (Reduction *call, gpointer *in, gsize stride, gsize n, gpointer *out, guint64 key)
@@ -263,7 +266,8 @@ reduce_round (Reduction *call, gpointer *in, gsize stride, gsize n, gpointer *ou
   GError *error = NULL;
   gsize i = 0;
 
-  /* Another block's failure comes before all these keys or after them, so one check will do. */
+  /* Another block's failure comes before all these keys or after them, so one check will do. A
+   * cancellation can come at any time, so it is looked for before each combination. */
   while (i < n / 2 && error == NULL && xex_loop_admits (&call->loop, key + i))
     for (gsize end = call->loop.cancellable != NULL ? i + 1 : n / 2; i < end && error == NULL;
          i++, in += 2 * stride)
@@ -304,6 +308,8 @@ reduce_blocks (XexLoop *loop, gsize begin, gsize end)
       *place = *in;
     }
 }
+
+/* NOLINTEND(clang-analyzer-core.CallAndMessage,clang-analyzer-core.uninitialized.Assign) */
 
 /**
  * xex_pool_reduce_tree: (skip)
@@ -349,6 +355,7 @@ xex_pool_reduce_tree (XexPool *self,
       return NULL;
     }
 
+  g_assert (items != NULL);
   xex_loop_init (&call.loop, &self->scheduler, cancellable, reduce_blocks, func, n);
   while (call.n_values > 1)
     {

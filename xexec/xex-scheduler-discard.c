@@ -135,15 +135,16 @@ take_some (Haul *haul, XexQueue *queue, XexPosition end)
   return n > 0;
 }
 
-/* Takes all that it can hold before it runs any destructor, and gives the number. */
+/* Takes all that it can hold before it runs any destructor, and gives the number. *@index is the
+ * queue to go on with. */
 static guint
-discard_haul (XexScheduler *scheduler, const XexPosition *ends, guint *index)
+discard_haul (XexScheduler *scheduler, const XexPosition *ends, guint n_queues, guint *index)
 {
   Haul haul = { .last_link = &haul.first_task };
   XexFuture *next;
 
   begin_seizing (scheduler);
-  while (*index < scheduler->intake.n_queues && haul.n_held < MAX_HELD)
+  while (*index < n_queues && haul.n_held < MAX_HELD)
     if (!take_some (&haul, &scheduler->intake.queues[*index], ends[*index]))
       (*index)++;
   xex_wait_list_update (&scheduler->intake.line);
@@ -165,16 +166,17 @@ guint
 xex_scheduler_cancel_pending (XexScheduler *scheduler)
 {
   XexPosition ends[XEX_MAX_THREADS];
+  guint n_queues = scheduler->intake.n_queues;
   guint n_discarded = 0;
   GList link;
 
   /* Jobs that come later stay, such as those that were waiting for these slots. */
-  for (guint i = 0; i < scheduler->intake.n_queues; i++)
+  for (guint i = 0; i < n_queues; i++)
     ends[i] = xex_queue_get_tail (&scheduler->intake.queues[i]);
 
   begin_discarding (scheduler, &link);
-  for (guint index = 0; index < scheduler->intake.n_queues;)
-    n_discarded += discard_haul (scheduler, ends, &index);
+  for (guint index = 0; index < n_queues;)
+    n_discarded += discard_haul (scheduler, ends, n_queues, &index);
   end_discarding (scheduler, &link);
 
   return n_discarded;
