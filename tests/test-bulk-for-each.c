@@ -40,8 +40,8 @@ collect_chunks (TestPool *t, gsize n, gsize n_chunks)
   GArray *chunks = g_array_new (FALSE, FALSE, sizeof (Chunk));
   gsize covered = 0;
 
-  test_assert_succeeds (
-      xex_pool_for_each (t->pool, n, n_chunks, NULL, record_chunk, chunks, &t->error), &t->error);
+  test_assert_ok (t,
+                  xex_pool_for_each (t->pool, n, n_chunks, NULL, record_chunk, chunks, &t->error));
   g_array_sort (chunks, compare_chunks);
 
   for (guint i = 0; i < chunks->len; i++)

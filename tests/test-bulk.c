@@ -177,10 +177,10 @@ test_caller_and_all_workers_take_part (TestPool *t)
 
   /* They use no slots. */
   for (guint i = 0; i < xex_pool_get_capacity (t->pool); i++)
-    test_assert_succeeds (test_pool_offer (t, 10 + i, 11 + i, 0, &t->error), &t->error);
+    test_assert_ok (t, test_pool_offer (t, 10 + i, 11 + i, 0, &t->error));
 
   test_gate_open (t->gate);
-  test_assert_succeeds (test_call_finish (call, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (call, &t->error));
 }
 
 static void
@@ -282,8 +282,8 @@ test_across_shutdown (TestPool *t)
   test_wait_until (xex_pool_get_closed (t->pool));
 
   test_gate_open (t->gate);
-  test_assert_succeeds (test_call_finish (call, &t->error), &t->error);
-  test_assert_succeeds (test_call_finish (shutdown, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (call, &t->error));
+  test_assert_ok (t, test_call_finish (shutdown, &t->error));
   test_assert_jobs (t->ledger, 0, 3, 1, 1);
 }
 

@@ -261,7 +261,7 @@ test_waiting_comes_before_allocating (TestPool *t)
 
   test_gate_open (t->hold);
   test_assert_refused (t, test_call_finish (submitter, &t->error), XEX_ERROR_NO_MEMORY);
-  test_assert_succeeds (test_call_finish (poster, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (poster, &t->error));
   g_assert_true (disarm (&allocation));
   test_assert_discarded (t->ledger, 1);
 }
@@ -336,7 +336,7 @@ test_on_done (TestPool *t)
   /* A refused job must not keep the executor from ending. */
   xex_owner_executor_stop (executor);
   test_gate_open (t->hold);
-  test_assert_succeeds (xex_owner_executor_run (executor, &t->error), &t->error);
+  test_assert_ok (t, xex_owner_executor_run (executor, &t->error));
   for (guint i = 0; i < ON_DONE_JOBS; i++)
     test_assert_job (t->ledger, i, accepted[i], 1);
 }

@@ -21,7 +21,7 @@ wait_and_check_ran_here (TestPool *t)
 {
   g_autoptr (XexFuture) future = t->data;
 
-  test_assert_succeeds (xex_future_wait (future, -1, t->cancellable, &t->error), &t->error);
+  test_assert_ok (t, xex_future_wait (future, -1, t->cancellable, &t->error));
   test_assert_ran (t->ledger, 1);
   test_assert_ran_on (t->ledger, 1, test_thread_id ());
   test_assert_untouched (t->ledger, 0);

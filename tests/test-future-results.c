@@ -328,7 +328,7 @@ test_unread_error_is_logged_once (TestPool *t)
   future = submit_failing_job (t, 3);
 
   /* Neither of these tells the caller what went wrong. */
-  test_assert_succeeds (xex_future_wait (future, -1, NULL, &t->error), &t->error);
+  test_assert_ok (t, xex_future_wait (future, -1, NULL, &t->error));
   g_assert_cmpint (xex_future_get_state (future), ==, XEX_FUTURE_STATE_FAILED);
   test_pool_drain (t);
   xex_future_unref (xex_future_ref (future));

@@ -71,7 +71,7 @@ test_settles_after_destructor (TestPool *t)
   test_assert_refused (t, xex_future_wait (future, 0, NULL, &t->error), XEX_ERROR_TIMED_OUT);
 
   test_gate_open (destroying);
-  test_assert_succeeds (call_wait (t, &t->error), &t->error);
+  test_assert_ok (t, call_wait (t, &t->error));
   test_assert_ran (t->ledger, 0);
   assert_state (future, SUCCEEDED);
 }
@@ -105,8 +105,8 @@ test_timeouts (TestPool *t)
   assert_state (future, PENDING);
 
   test_gate_open (t->hold);
-  test_assert_succeeds (xex_future_wait (future, G_MAXINT64, NULL, &t->error), &t->error);
-  test_assert_succeeds (xex_future_wait (future, 0, NULL, &t->error), &t->error);
+  test_assert_ok (t, xex_future_wait (future, G_MAXINT64, NULL, &t->error));
+  test_assert_ok (t, xex_future_wait (future, 0, NULL, &t->error));
 }
 
 static void
@@ -122,7 +122,7 @@ test_cancelled_wait_leaves_job (TestPool *t)
   assert_state (future, PENDING);
 
   test_gate_open (t->hold);
-  test_assert_succeeds (test_call_finish (getter, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (getter, &t->error));
 }
 
 static void
@@ -136,7 +136,7 @@ test_many_waiters (TestPool *t)
 
   test_gate_open (t->hold);
   for (guint i = 0; i < G_N_ELEMENTS (waiters); i++)
-    test_assert_succeeds (test_call_finish (waiters[i], &t->error), &t->error);
+    test_assert_ok (t, test_call_finish (waiters[i], &t->error));
   assert_state (future, SUCCEEDED);
 }
 
@@ -150,7 +150,7 @@ check_cancel_wakes_waiters (TestPool *t, TestPoolFunc cancel)
 
   cancel (t);
   assert_state (future, CANCELLED);
-  test_assert_succeeds (test_call_finish (waiter, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (waiter, &t->error));
   test_assert_cancelled (t, test_call_finish (getter, &t->error));
   g_assert_true (xex_future_cancel (future));
 }
@@ -194,7 +194,7 @@ test_cancelled_by_pool (TestPool *t)
 {
   check_cancel_wakes_waiters (t, cancel_pending);
   test_assert_discarded (t->ledger, 0);
-  test_assert_succeeds (test_pool_offer (t, 1, 2, 0, &t->error), &t->error);
+  test_assert_ok (t, test_pool_offer (t, 1, 2, 0, &t->error));
 
   check_cancel_wakes_waiters (t, cancel_pool);
   test_assert_discarded (t->ledger, 0);
@@ -281,7 +281,7 @@ test_outlives_pool (TestPool *t)
   g_clear_object (&t->pool);
   g_assert_null (pool);
 
-  test_assert_succeeds (xex_future_wait (succeeded, -1, NULL, &t->error), &t->error);
+  test_assert_ok (t, xex_future_wait (succeeded, -1, NULL, &t->error));
   g_assert_false (xex_future_cancel (succeeded));
   g_assert_cmpint (xex_future_get_int (succeeded, &t->error), ==, 1);
   g_assert_true (xex_future_cancel (cancelled));
@@ -300,7 +300,7 @@ test_wait_racing_last_unref (TestPool *t)
 
       test_gate_open (t->hold);
       g_clear_object (&t->pool);
-      test_assert_succeeds (test_call_finish (getter, &t->error), &t->error);
+      test_assert_ok (t, test_call_finish (getter, &t->error));
     }
 }
 

@@ -135,7 +135,7 @@ test_every_form (TestPool *t)
   test_pool_start (t, 2, N_FORMS);
 
   for (Form form = 0; form < N_FORMS; form++)
-    test_assert_succeeds (admit (&(Attempt){ t, form, form, G_MAXINT64 }, &t->error), &t->error);
+    test_assert_ok (t, admit (&(Attempt){ t, form, form, G_MAXINT64 }, &t->error));
   test_pool_drain (t);
 
   test_assert_jobs (t->ledger, 0, N_FORMS, 1, 1);
@@ -170,8 +170,7 @@ fill_exactly (TestPool *t)
   guint capacity = xex_pool_get_capacity (t->pool);
 
   for (guint i = 0; i < capacity; i++)
-    test_assert_succeeds (xex_pool_try_post (t->pool, TEST_JOB (t->ledger, i), &t->error),
-                          &t->error);
+    test_assert_ok (t, xex_pool_try_post (t->pool, TEST_JOB (t->ledger, i), &t->error));
 
   expect_refusal ((Attempt){ t, TRY_POST, capacity }, XEX_ERROR, XEX_ERROR_FULL);
   test_assert_stat (t, queued, capacity);
@@ -238,7 +237,7 @@ test_capacity_after_use (TestPool *t)
 {
   test_pool_start (t, 3, 7);
   test_pool_post (t, 100, TEST_POOL_JOBS);
-  test_assert_succeeds (test_pool_call_wait_idle (t, &t->error), &t->error);
+  test_assert_ok (t, test_pool_call_wait_idle (t, &t->error));
 
   test_pool_hold_workers (t, 3);
   fill_exactly (t);
@@ -297,7 +296,7 @@ test_room_beats_timeout (TestPool *t)
     {
       Attempt attempt = { t, timed_forms[i % G_N_ELEMENTS (timed_forms)], i, 1 };
 
-      test_assert_succeeds (admit (&attempt, &t->error), &t->error);
+      test_assert_ok (t, admit (&attempt, &t->error));
     }
 }
 
@@ -314,7 +313,7 @@ check_waits_for_room (TestPool *t, Form form, gint64 timeout_us)
   /* The slot comes free as job 0 starts, not as it ends. */
   test_pool_job (t, 0)->gate = t->gate;
   test_gate_open (t->hold);
-  test_assert_succeeds (test_call_finish (call, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (call, &t->error));
 
   test_gate_open (t->gate);
   test_pool_drain (t);
@@ -345,7 +344,7 @@ test_one_slot_wakes_sleeper (TestPool *t)
   call = test_pool_post_asleep (t, 1000);
 
   test_gate_open (t->hold);
-  test_assert_succeeds (test_call_finish (call, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (call, &t->error));
 }
 
 static void
@@ -359,7 +358,7 @@ test_many_sleepers (TestPool *t)
 
   test_gate_open (t->hold);
   for (guint i = 0; i < G_N_ELEMENTS (calls); i++)
-    test_assert_succeeds (test_call_finish (calls[i], &t->error), &t->error);
+    test_assert_ok (t, test_call_finish (calls[i], &t->error));
 
   test_pool_drain (t);
   test_assert_jobs (t->ledger, 0, 1 + G_N_ELEMENTS (calls), 1, 1);
@@ -416,7 +415,7 @@ test_closed (TestPool *t)
   for (Form form = 0; form < N_FORMS; form++)
     expect_refusal ((Attempt){ t, form, form, G_MAXINT64 }, XEX_ERROR, XEX_ERROR_CLOSED);
 
-  test_assert_succeeds (test_pool_call_shutdown (t, &t->error), &t->error);
+  test_assert_ok (t, test_pool_call_shutdown (t, &t->error));
   for (Form form = 0; form < N_FORMS; form++)
     expect_refusal ((Attempt){ t, form, N_FORMS + form, G_MAXINT64 }, XEX_ERROR, XEX_ERROR_CLOSED);
 
@@ -510,7 +509,7 @@ test_retry_refused_offer (TestPool *t)
   expect_refusal ((Attempt){ t, OFFER_TASK, 2 }, XEX_ERROR, XEX_ERROR_FULL);
 
   test_pool_drain (t);
-  test_assert_succeeds (test_pool_offer (t, 1, 2, 0, &t->error), &t->error);
+  test_assert_ok (t, test_pool_offer (t, 1, 2, 0, &t->error));
   future = xex_pool_offer_task (t->pool, TEST_TASK (t->ledger, 2), -1, NULL, &t->error);
   g_assert_cmpint (xex_future_get_int (future, &t->error), ==, 2);
 }

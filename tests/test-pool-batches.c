@@ -17,7 +17,7 @@ offer_whole_limit (TestPool *t)
   test_assert_jobs (t->ledger, 0, limit + 1, 0, 0);
   test_assert_stat (t, rejected, limit + 1);
 
-  test_assert_succeeds (test_pool_offer (t, 0, limit, 0, &t->error), &t->error);
+  test_assert_ok (t, test_pool_offer (t, 0, limit, 0, &t->error));
 }
 
 static void
@@ -49,7 +49,7 @@ test_batch_all_or_nothing (TestPool *t)
   test_assert_stat (t, queued, 3);
   test_assert_stat (t, rejected, 6);
 
-  test_assert_succeeds (test_pool_offer (t, 6, 8, 0, &t->error), &t->error);
+  test_assert_ok (t, test_pool_offer (t, 6, 8, 0, &t->error));
   test_pool_drain (t);
   test_assert_jobs (t->ledger, 3, 6, 0, 0);
   test_assert_jobs (t->ledger, 6, 8, 1, 1);
@@ -59,13 +59,13 @@ static void
 test_batch_needs_one_queue (TestPool *t)
 {
   test_pool_start_held (t, 2, 4);
-  test_assert_succeeds (test_pool_offer (t, 0, 3, 0, &t->error), &t->error);
-  test_assert_succeeds (test_pool_offer (t, 3, 6, 0, &t->error), &t->error);
+  test_assert_ok (t, test_pool_offer (t, 0, 3, 0, &t->error));
+  test_assert_ok (t, test_pool_offer (t, 3, 6, 0, &t->error));
 
   /* Two slots are free, one with each worker. */
   test_assert_refused (t, test_pool_offer (t, 6, 8, 0, &t->error), XEX_ERROR_FULL);
-  test_assert_succeeds (test_pool_offer (t, 6, 7, 0, &t->error), &t->error);
-  test_assert_succeeds (test_pool_offer (t, 7, 8, 0, &t->error), &t->error);
+  test_assert_ok (t, test_pool_offer (t, 6, 7, 0, &t->error));
+  test_assert_ok (t, test_pool_offer (t, 7, 8, 0, &t->error));
 }
 
 static void
@@ -113,7 +113,7 @@ test_batch_waits_for_enough_room (TestPool *t)
   test_assert_stat (t, queued, 2);
 
   test_gate_open (t->gate);
-  test_assert_succeeds (test_call_finish (call, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (call, &t->error));
   test_pool_drain (t);
   test_assert_jobs (t->ledger, 0, 6, 1, 1);
 }
@@ -144,7 +144,7 @@ test_sleeper_behind_cancelled_batch (TestPool *t)
   g_cancellable_cancel (t->cancellable);
 
   test_assert_cancelled (t, test_call_finish (batch, &t->error));
-  test_assert_succeeds (test_call_finish (single, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (single, &t->error));
 }
 
 int

@@ -19,7 +19,7 @@ test_cancel (TestPool *t)
 {
   test_pool_start_held (t, 2, 8);
   test_pool_post (t, 0, 4);
-  test_assert_succeeds (test_pool_offer (t, 4, 8, 0, &t->error), &t->error);
+  test_assert_ok (t, test_pool_offer (t, 4, 8, 0, &t->error));
 
   xex_pool_cancel (t->pool);
   assert_discarded_here (t, 0, 8);
@@ -31,7 +31,7 @@ test_cancel (TestPool *t)
   test_assert_stat (t, running, 2);
   xex_pool_cancel (t->pool);
   test_gate_open (t->hold);
-  test_assert_succeeds (test_pool_call_wait (t, &t->error), &t->error);
+  test_assert_ok (t, test_pool_call_wait (t, &t->error));
   test_assert_stat (t, executed, 2);
   test_assert_stat (t, cancelled, 8);
 }
@@ -149,7 +149,7 @@ test_cancel_pending_admits_sleeper (TestPool *t)
   call = test_pool_post_asleep (t, 1);
 
   g_assert_cmpuint (xex_pool_cancel_pending (t->pool), ==, 1);
-  test_assert_succeeds (test_call_finish (call, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (call, &t->error));
 
   test_pool_drain (t);
   test_assert_discarded (t->ledger, 0);

@@ -161,7 +161,7 @@ test_plain_object_new (TestPool *t)
 
   threads = test_count_threads ();
   for (guint i = 0; i < 2; i++)
-    test_assert_succeeds (g_initable_init (G_INITABLE (t->pool), NULL, &t->error), &t->error);
+    test_assert_ok (t, g_initable_init (G_INITABLE (t->pool), NULL, &t->error));
   g_assert_cmpuint (test_count_threads (), <=, threads);
 }
 

@@ -23,7 +23,7 @@ test_close_drains (TestPool *t)
   test_assert_jobs (t->ledger, 0, 8, 0, 0);
 
   test_gate_open (t->hold);
-  test_assert_succeeds (test_pool_call_wait (t, &t->error), &t->error);
+  test_assert_ok (t, test_pool_call_wait (t, &t->error));
   test_assert_jobs (t->ledger, 0, 8, 1, 1);
 }
 
@@ -57,11 +57,11 @@ test_timeouts (TestPool *t)
       g_assert_cmpint (g_get_monotonic_time () - start, >=, TEST_POOL_TIMEOUT_US);
 
       test_gate_open (t->hold);
-      test_assert_succeeds (timed_waits[i](t->pool, G_MAXINT64, NULL, &t->error), &t->error);
+      test_assert_ok (t, timed_waits[i](t->pool, G_MAXINT64, NULL, &t->error));
 
       /* It can be repeated, and being drained beats having no time. */
-      test_assert_succeeds (timed_waits[i](t->pool, 0, NULL, &t->error), &t->error);
-      test_assert_succeeds (timed_waits[i](t->pool, -1, NULL, &t->error), &t->error);
+      test_assert_ok (t, timed_waits[i](t->pool, 0, NULL, &t->error));
+      test_assert_ok (t, timed_waits[i](t->pool, -1, NULL, &t->error));
     }
 }
 
@@ -69,10 +69,10 @@ static void
 test_poll_unused_pool (TestPool *t)
 {
   test_pool_start (t, 4, 1);
-  test_assert_succeeds (xex_pool_wait_idle (t->pool, 0, NULL, &t->error), &t->error);
+  test_assert_ok (t, xex_pool_wait_idle (t->pool, 0, NULL, &t->error));
 
   xex_pool_close (t->pool);
-  test_assert_succeeds (xex_pool_wait (t->pool, 0, NULL, &t->error), &t->error);
+  test_assert_ok (t, xex_pool_wait (t->pool, 0, NULL, &t->error));
 }
 
 static void
@@ -110,7 +110,7 @@ check_waits_sleep_until_gate (TestPool *t)
   test_gate_open (t->gate);
   for (guint i = 0; i < G_N_ELEMENTS (calls); i++)
     {
-      test_assert_succeeds (test_call_finish (calls[i], &t->error), &t->error);
+      test_assert_ok (t, test_call_finish (calls[i], &t->error));
       g_assert_cmpuint (test_pool_job (t, 0)->destroys, ==, 1);
     }
 }
@@ -208,8 +208,8 @@ use_another_pool (TestPool *t)
   g_assert_false (xex_pool_is_worker_thread (other));
 
   g_assert_true (xex_pool_try_post (other, TEST_JOB (t->ledger, 0), NULL));
-  test_assert_succeeds (xex_pool_wait_idle (other, -1, NULL, &t->error), &t->error);
-  test_assert_succeeds (xex_pool_shutdown (other, NULL, &t->error), &t->error);
+  test_assert_ok (t, xex_pool_wait_idle (other, -1, NULL, &t->error));
+  test_assert_ok (t, xex_pool_shutdown (other, NULL, &t->error));
   test_assert_ran (t->ledger, 0);
   g_assert_cmpuint (test_pool_job (t, 0)->run_thread, !=, test_thread_id ());
 }
@@ -265,7 +265,7 @@ check_drains_and_joins (TestPool *t, TestCallFunc end)
   TestCall *call = test_call_start_asleep (end, t);
 
   test_gate_open (t->hold);
-  test_assert_succeeds (test_call_finish (call, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (call, &t->error));
   test_assert_jobs (t->ledger, 0, 8, 1, 1);
   test_assert_jobs (t->ledger, EXIT_NOTICES, EXIT_NOTICES + 2, 0, 1);
 }
@@ -277,7 +277,7 @@ test_shutdown (TestPool *t)
   check_drains_and_joins (t, test_pool_call_shutdown);
 
   for (guint i = 0; i < G_N_ELEMENTS (waits); i++)
-    test_assert_succeeds (waits[i](t, &t->error), &t->error);
+    test_assert_ok (t, waits[i](t, &t->error));
   g_assert_cmpuint (xex_pool_cancel_pending (t->pool), ==, 0);
   xex_pool_cancel (t->pool);
   test_assert_stat (t, executed, 10);
@@ -305,7 +305,7 @@ test_concurrent_shutdowns (TestPool *t)
 
   test_gate_open (t->hold);
   for (guint i = 0; i < G_N_ELEMENTS (calls); i++)
-    test_assert_succeeds (test_call_finish (calls[i], &t->error), &t->error);
+    test_assert_ok (t, test_call_finish (calls[i], &t->error));
 }
 
 static gboolean
@@ -346,7 +346,7 @@ test_scope_on_own_worker (TestPool *t)
   test_pool_start (t, 1, 8);
   test_pool_run_in_job (t, leave_scope_in_job);
 
-  test_assert_succeeds (test_pool_call_wait (t, &t->error), &t->error);
+  test_assert_ok (t, test_pool_call_wait (t, &t->error));
   test_assert_jobs (t->ledger, 0, 4, 1, 1);
 }
 

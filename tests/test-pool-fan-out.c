@@ -36,7 +36,7 @@ overfill_in_every_form (TestPool *t)
   test_pool_post (t, 0, 1);
   submitted = test_pool_submit (t, 1);
   offered = xex_pool_offer_task (t->pool, TEST_TASK (t->ledger, 2), -1, NULL, &t->error);
-  test_assert_succeeds (test_pool_offer (t, 3, 6, -1, &t->error), &t->error);
+  test_assert_ok (t, test_pool_offer (t, 3, 6, -1, &t->error));
 
   assert_ran_here (t, 0, 6);
   test_assert_in_order (t->ledger, 0, 6);
@@ -62,7 +62,7 @@ offer_more_than_fits (TestPool *t)
 {
   test_pool_post (t, FILLER, FILLER + 1);
 
-  test_assert_succeeds (test_pool_offer (t, 0, 3, -1, &t->error), &t->error);
+  test_assert_ok (t, test_pool_offer (t, 0, 3, -1, &t->error));
   assert_ran_here (t, 0, 3);
   test_assert_stat (t, queued, 1);
 
@@ -248,7 +248,7 @@ post_against_canceller (TestPool *t)
     calls[i] = test_call_start (i == 0 ? cancel_pending_until_closed : post_until_closed, t);
 
   for (guint i = 0; i < TEST_SCALE (20000, 3000); i++)
-    test_assert_succeeds (post_one (t, &t->error), &t->error);
+    test_assert_ok (t, post_one (t, &t->error));
 
   xex_pool_close (t->pool);
   for (guint i = 0; i < G_N_ELEMENTS (calls); i++)

@@ -32,7 +32,7 @@ expect_success (TestPool *t, pid_t child)
   int status;
 
   g_assert_no_errno (waitpid (child, &status, 0));
-  test_assert_succeeds (g_spawn_check_wait_status (status, &t->error), &t->error);
+  test_assert_ok (t, g_spawn_check_wait_status (status, &t->error));
 }
 
 static void
@@ -140,8 +140,8 @@ test_jobs_in_flight (TestPool *t)
   run_in_child (t, drop_pool);
 
   test_gate_open (t->hold);
-  test_assert_succeeds (test_call_finish (poster, &t->error), &t->error);
-  test_assert_succeeds (test_call_finish (waiter, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (poster, &t->error));
+  test_assert_ok (t, test_call_finish (waiter, &t->error));
   test_pool_drain (t);
   test_assert_jobs (t->ledger, 0, capacity + 1, 1, 1);
 }
@@ -160,7 +160,7 @@ try_futures (TestPool *t)
   XexFuture **futures = t->data;
 
   g_assert_cmpint (xex_future_get_int (futures[SETTLED], &t->error), ==, SETTLED);
-  test_assert_succeeds (xex_future_wait (futures[SETTLED], -1, NULL, &t->error), &t->error);
+  test_assert_ok (t, xex_future_wait (futures[SETTLED], -1, NULL, &t->error));
 
   for (guint i = RUNNING; i <= PENDING; i++)
     {
@@ -297,7 +297,7 @@ test_busy_pool (TestPool *t)
   for (guint round = 0; round < TEST_SCALE (50, 10); round++)
     run_in_child (t, try_everything);
 
-  test_assert_succeeds (test_pool_call_shutdown (t, &t->error), &t->error);
+  test_assert_ok (t, test_pool_call_shutdown (t, &t->error));
   for (guint i = 0; i < G_N_ELEMENTS (churners); i++)
     test_call_finish (churners[i], NULL);
   test_assert_stat (t, executed, 2 + runs);
@@ -314,10 +314,10 @@ use_new_pool (TestPool *t)
       g_autoptr (XexFuture) future =
           xex_pool_submit (pool, NULL, test_count_up_task, &runs, NULL, &t->error);
 
-      test_assert_succeeds (xex_future_wait (future, -1, NULL, &t->error), &t->error);
+      test_assert_ok (t, xex_future_wait (future, -1, NULL, &t->error));
     }
 
-  test_assert_succeeds (xex_pool_shutdown (pool, NULL, &t->error), &t->error);
+  test_assert_ok (t, xex_pool_shutdown (pool, NULL, &t->error));
   g_assert_cmpuint (runs, ==, 100);
 }
 
@@ -336,7 +336,7 @@ test_new_pool_in_child (TestPool *t)
   run_in_child (t, use_new_pool);
 
   test_gate_open (t->hold);
-  test_assert_succeeds (test_call_finish (waiter, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (waiter, &t->error));
 }
 
 int

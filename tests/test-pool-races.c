@@ -48,7 +48,7 @@ race_with_ending (TestPool *t, guint limit, gboolean cancel)
 
   test_wait_until (test_ledger_count_runs (t->ledger) >= runs_first);
   (cancel ? xex_pool_cancel : xex_pool_close) (t->pool);
-  test_assert_succeeds (test_pool_call_wait (t, &t->error), &t->error);
+  test_assert_ok (t, test_pool_call_wait (t, &t->error));
   destroys = test_ledger_count_destroys (t->ledger);
 
   for (guint i = 0; i < RACERS; i++)

@@ -265,7 +265,7 @@ test_arrival_while_falling_asleep (TestPool *t)
         {
           test_spin (test_draw_delay (MAX_JITTER_NS));
           g_assert_true (xex_pool_try_post (t->pool, test_count_up, &runs, NULL, NULL));
-          test_assert_succeeds (test_pool_call_wait_idle (t, &t->error), &t->error);
+          test_assert_ok (t, test_pool_call_wait_idle (t, &t->error));
           g_assert_cmpuint (runs, ==, i);
         }
     }
@@ -301,7 +301,7 @@ test_blocked_pool_is_isolated (TestPool *t)
 
   for (guint i = 100; i < 1100; i++)
     g_assert_true (xex_pool_post_with_context (other, NULL, TEST_JOB (t->ledger, i), NULL));
-  test_assert_succeeds (xex_pool_wait_idle (other, -1, NULL, &t->error), &t->error);
+  test_assert_ok (t, xex_pool_wait_idle (other, -1, NULL, &t->error));
   test_assert_jobs (t->ledger, 100, 1100, 1, 1);
   g_assert_cmpuint (test_count_threads (), <=, threads);
 
@@ -309,7 +309,7 @@ test_blocked_pool_is_isolated (TestPool *t)
   test_assert_jobs (t->ledger, 0, capacity + 1, 0, 0);
 
   test_gate_open (t->hold);
-  test_assert_succeeds (test_call_finish (sleeper, &t->error), &t->error);
+  test_assert_ok (t, test_call_finish (sleeper, &t->error));
 }
 
 /* A second warning would be fatal. */
@@ -326,7 +326,7 @@ test_failure_is_logged_once (TestPool *t)
 
   /* The pool goes on, and the next job starts with no error set. */
   test_pool_post (t, 8, 9);
-  test_assert_succeeds (test_pool_call_shutdown (t, &t->error), &t->error);
+  test_assert_ok (t, test_pool_call_shutdown (t, &t->error));
   test_assert_jobs (t->ledger, 0, 9, 1, 1);
   test_assert_stat (t, executed, 9);
   test_assert_stat (t, failed, 1);

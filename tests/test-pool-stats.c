@@ -54,7 +54,7 @@ test_each_field (TestPool *t)
   submit_failing_job (t, 0);
   submit_failing_job (t, 1);
   test_pool_post (t, 2, 7);
-  test_assert_succeeds (test_pool_call_wait_idle (t, &t->error), &t->error);
+  test_assert_ok (t, test_pool_call_wait_idle (t, &t->error));
 
   test_pool_hold_workers (t, 1);
   test_pool_post (t, 7, 11);

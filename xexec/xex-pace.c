@@ -16,7 +16,8 @@
 /* The nap doubles from here, so it takes a run of waits to bring one about. */
 #define FIRST_NAP_NS 8000
 
-/* More than a queue gives up for one time slice of its poster's, or than a slice is worth. */
+/* A time slice that this thread lost did no harm if the consumers took so many laps of a queue,
+ * which other posters must have fed, or so many jobs, which is worth a slice. */
 #define BUSY_LAPS 8
 #define BUSY_JOBS 65536
 

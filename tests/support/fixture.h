@@ -72,8 +72,7 @@ void test_add_matrix (const char *path, TestFixtureFunc func, TestMatrix matrix)
 #define CASE_STEP(f, index)                                                                        \
   ((TestStep){ (f)->step, (f)->executor, JOB (f, index), (f)->cancellable })
 
-/* Each takes a call that was given &f->error. */
-#define test_assert_ok(f, call) test_assert_succeeds (call, &(f)->error)
+/* For a call that was given &f->error. */
 #define test_assert_job_failed(f, call, index)                                                     \
   test_assert_fails (call, &(f)->error, TEST_ERROR, index)
 

@@ -34,7 +34,7 @@ tear_down (TestPool *t)
     {
       XexPoolStats stats;
 
-      test_assert_succeeds (xex_pool_shutdown (t->pool, NULL, &t->error), &t->error);
+      test_assert_ok (t, xex_pool_shutdown (t->pool, NULL, &t->error));
       stats = test_pool_get_stats (t->pool);
       g_assert_cmpuint (stats.completed, ==, stats.submitted);
       g_clear_object (&t->pool);

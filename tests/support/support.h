@@ -45,7 +45,9 @@ void test_never_run_range (gsize begin, gsize end, gpointer data, GError **error
   }                                                                                                \
   G_STMT_END
 
-/* Checks that a call failed with @code of XEX_ERROR, or as cancelled, and clears t->error. */
+/* The same for a call that was given &t->error, of either fixture: it succeeded, it failed with
+ * @code of XEX_ERROR, or it was cancelled. */
+#define test_assert_ok(t, call) test_assert_succeeds (call, &(t)->error)
 #define test_assert_refused(t, call, code) test_assert_fails (call, &(t)->error, XEX_ERROR, code)
 #define test_assert_cancelled(t, call)                                                             \
   test_assert_fails (call, &(t)->error, G_IO_ERROR, G_IO_ERROR_CANCELLED)
