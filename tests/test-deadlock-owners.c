@@ -339,6 +339,7 @@ enum
 {
   PUMP_ENDS,
   SOURCE_GOES,
+  SOURCE_GOES_IN_JOB,
 };
 
 /* Both threads sleep already, and the last way out goes without anyone else falling asleep. */
@@ -361,16 +362,18 @@ test_way_out_disappears (TestFixture *f)
       test_iterate_pending (second);
     }
 
+  if (f->variant == SOURCE_GOES_IN_JOB)
+    pump = test_actor_start_in_source (f->executor, second);
+
   blocked = test_prepare_blocked_step (f, f->executor, f->step);
   f->pool = test_make_pool (f, "thumbnails", 1, 1);
   job = test_actor_start_in_pool (f->pool);
   test_put_to_sleep (f, SLEEPER (job, blocked),
                      SLEEPER (main_thread, STEP (POOL_SHUTDOWN, f->pool)));
 
-  if (f->variant == PUMP_ENDS)
-    test_actor_free (pump);
-  else
+  if (f->variant != PUMP_ENDS)
     g_source_destroy (source);
+  g_clear_pointer (&pump, test_actor_free);
   test_assert_deadlock (main_thread, "pool: *thumbnails*executor*", 1);
 
   test_drain_until_run (f, 1);
@@ -448,7 +451,8 @@ main (int argc, char **argv)
   test_add ("/deadlock/owner/last-awake-worker", test_last_awake_worker_falls_asleep,
             .variants = { TEST_OWNERS }, .schedulings = TRUE);
   test_add ("/deadlock/owner/way-out-disappears", test_way_out_disappears, .orders = TRUE,
-            .variants = { "pump-ends", "source-goes" }, .steps = { TEST_BLOCKED_STEPS });
+            .variants = { "pump-ends", "source-goes", "source-goes-in-job" },
+            .steps = { TEST_BLOCKED_STEPS });
   test_add ("/deadlock/owner/simultaneous", test_simultaneous, .steps = { TEST_BLOCKED_STEPS },
             .rounds = TEST_SCALE (200, 40));
   test_add ("/deadlock/owner/wait-for-open-executor", test_wait_for_open_executor, .orders = TRUE);

@@ -32,7 +32,7 @@ xex_owner_executor_claim (XexOwnerExecutor *self, guint bit)
 }
 
 void
-xex_owner_executor_end_pumping (XexOwnerExecutor *self, gboolean by_source)
+xex_owner_executor_end_pumping (XexOwnerExecutor *self, const atomic_bool *source_detached)
 {
   gsize owner = xex_atomic_and (&self->owner, ~(gsize) XEX_OWNER_PUMPING);
 
@@ -42,8 +42,11 @@ xex_owner_executor_end_pumping (XexOwnerExecutor *self, gboolean by_source)
    * this pump has left over. */
   xex_wait_list_update (&self->consumers);
 
-  /* The executor's waiters now depend on the thread of a context, which may be asleep. */
-  if (!by_source && !(owner & XEX_OWNER_BOUND) && xex_atomic_load (&self->n_sources, seq_cst) > 0)
+  /* The executor's waiters now depend on the thread of a context, which may be asleep. A source
+   * that lives on keeps this thread among those. One that was destroyed has searched the graph, but
+   * may have found this pump still going. */
+  if ((source_detached == NULL || xex_atomic_load (source_detached, seq_cst)) &&
+      !(owner & XEX_OWNER_BOUND) && xex_atomic_load (&self->n_sources, seq_cst) > 0)
     xex_wait_graph_recheck ();
 }
 

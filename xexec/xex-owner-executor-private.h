@@ -119,7 +119,9 @@ gboolean xex_owner_executor_is_stalled (XexIntake *intake, XexProbe *probe);
 
 /* Sets a bit of the owner word for the calling thread: OK, NOT_OWNER or ALREADY_PUMPING. */
 XexStatus xex_owner_executor_claim (XexOwnerExecutor *self, guint bit);
-void xex_owner_executor_end_pumping (XexOwnerExecutor *self, gboolean by_source);
+
+/* @source_detached is the pump's. */
+void xex_owner_executor_end_pumping (XexOwnerExecutor *self, const atomic_bool *source_detached);
 
 /* @link's data is an XexContextWatch. */
 void xex_owner_executor_add_source (XexOwnerExecutor *self, GList *link);

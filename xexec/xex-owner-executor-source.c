@@ -24,7 +24,7 @@ typedef struct
   GMutex lock;
   XexOwnerExecutor *executor; /* NULL once detached */
   XexWaitList *armed;         /* where the waiter may be listed */
-  atomic_bool detached;       /* for a dispatch in progress; only a hint, so relaxed */
+  atomic_bool detached;       /* for a dispatch in progress; only a hint until that ends */
 
   /* The last dispatch's spin, which learns from when another thread next rang. */
   XexSpin spin;
@@ -193,7 +193,7 @@ detach (gpointer data)
   g_mutex_lock (&self->lock);
   disarm_locked (self);
   executor = g_steal_pointer (&self->executor);
-  xex_atomic_store (&self->detached, TRUE, relaxed);
+  xex_atomic_store (&self->detached, TRUE, seq_cst);
   g_mutex_unlock (&self->lock);
 
   if (executor != NULL)

@@ -255,7 +255,7 @@ xex_pump_end (XexPump *pump, GError **error)
   xex_owner_executor_announce (self, took_jobs);
 
   self->pump = NULL;
-  xex_owner_executor_end_pumping (self, pump->source_detached != NULL);
+  xex_owner_executor_end_pumping (self, pump->source_detached);
 
   if (G_UNLIKELY (pump->error != NULL))
     {
