@@ -80,6 +80,20 @@ test_each_field (TestPool *t)
   assert_reads (t, cancelling, TRUE);
 }
 
+/* The worker is still waking this thread when it takes the snapshot. */
+static void
+test_counted_when_future_settles (TestPool *t)
+{
+  test_pool_start (t, 2, 3);
+  for (guint i = 0; i < TEST_SCALE (2000, 500); i++)
+    {
+      submit_failing_job (t, i);
+      test_assert_stat (t, executed, i + 1);
+      test_assert_stat (t, failed, i + 1);
+      test_assert_stat (t, running, 0);
+    }
+}
+
 static void
 test_boxed (TestPool *t)
 {
@@ -478,6 +492,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
 
   test_pool_add ("/pool/stats/each-field", test_each_field);
+  test_pool_add ("/pool/stats/counted-when-future-settles", test_counted_when_future_settles);
   test_pool_add_for (XEX_SCHEDULING_FIFO, "/pool/stats/boxed", test_boxed);
   test_pool_add ("/pool/stats/identities-under-load", test_identities_under_load);
   test_pool_add ("/pool/stats/notify-context", test_notify_context);

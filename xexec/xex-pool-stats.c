@@ -228,7 +228,7 @@ xex_pool_stats_free (XexPoolStats *self)
  *
  * Takes a snapshot of the statistics. Unlike separate reads of the properties, its figures add up.
  *
- * A job is counted as completed just after its future has settled. For final figures, call
+ * A job that ran is counted by the time its future has settled. For final figures, call
  * xex_pool_wait_idle() first.
  *
  * Since: 1.0

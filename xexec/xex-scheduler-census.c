@@ -59,6 +59,9 @@ xex_scheduler_is_idle (XexScheduler *scheduler)
 
   /* Both only grow, and the smaller is read first. If they are equal, they were so in between. */
   n_completed = xex_atomic_load (&scheduler->n_cancelled, seq_cst) + ADD_UP (scheduler, n_executed);
+  if (ADD_UP (scheduler, n_settling) > 0)
+    return FALSE;
+
   count_accepted (scheduler, &n_submitted, &n_queued);
 
   return n_completed == n_submitted && !xex_board_has_helpers (&scheduler->board);

@@ -38,7 +38,8 @@ struct XexWorker
   _Atomic guint64 n_executed;
   _Atomic guint64 n_failed;
   _Atomic guint64 n_stolen;
-  _Atomic guint64 n_inlined; /* accepted without ever being queued */
+  _Atomic guint64 n_inlined;  /* accepted without ever being queued */
+  _Atomic guint64 n_settling; /* counted as executed, with futures still to settle */
 
   /* Private to the worker. */
   guint inline_depth;

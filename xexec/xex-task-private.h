@@ -127,6 +127,13 @@ xex_task_is_settled (XexFuture *task)
   return xex_task_get_state (task) > XEX_FUTURE_STATE_RUNNING;
 }
 
+/* Whether only the queue's reference is left, so that settling will free it. A hint: relaxed. */
+static inline gboolean
+xex_task_is_dropped (XexFuture *task)
+{
+  return xex_atomic_load (&task->word, relaxed) < 2 * XEX_TASK_REF;
+}
+
 /* For a task that another thread has written to, and that this one is about to read and free. */
 static inline void
 xex_task_prefetch (XexFuture *task)

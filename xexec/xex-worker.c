@@ -8,6 +8,19 @@
 
 #include "xexec/xex-pace-private.h"
 
+/* Whoever sees the future settled must find the job counted, yet the pool is not idle until the
+ * waiters have been told. The count publishes the rise of n_settling. */
+static void
+count_and_settle (XexWorker *worker, XexFuture *task)
+{
+  guint64 n_settling = xex_atomic_load (&worker->n_settling, relaxed);
+
+  xex_atomic_store (&worker->n_settling, n_settling + 1, relaxed);
+  xex_atomic_count (&worker->n_executed);
+  xex_task_settle (task);
+  xex_atomic_store (&worker->n_settling, n_settling, release);
+}
+
 static void
 run_task (XexWorker *worker, XexFuture *task)
 {
@@ -23,6 +36,14 @@ run_task (XexWorker *worker, XexFuture *task)
   xex_task_invoke (task);
   if (G_UNLIKELY (xex_is_failure (task->error)))
     xex_atomic_count (&worker->n_failed);
+
+  if (!xex_task_is_dropped (task))
+    {
+      count_and_settle (worker, task);
+      return;
+    }
+
+  /* The result's destructor counts as running. */
   xex_task_settle (task);
   xex_atomic_count (&worker->n_executed);
 }
