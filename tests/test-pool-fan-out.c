@@ -155,6 +155,38 @@ test_depth_limit (TestPool *t)
   test_pool_run_in_job (t, nest_until_refused);
 }
 
+#define SMALL_STACK (128 * 1024)
+
+static void
+post_next_with_large_frame (gpointer data, GError **error)
+{
+  volatile char frame[SMALL_STACK / 32];
+  TestPool *t = data;
+
+  for (guint i = 0; i < sizeof frame; i++)
+    frame[i] = 0;
+  if (!xex_pool_post_with_context (t->pool, NULL, post_next_with_large_frame, t, NULL, &t->error))
+    test_assert_refused (t, FALSE, XEX_ERROR_WOULD_DEADLOCK);
+}
+
+static void
+nest_large_frames (TestPool *t)
+{
+  fill_queue (t);
+  post_next_with_large_frame (t, NULL);
+
+  g_assert_cmpuint (xex_pool_get_executed (t->pool), >, 8);
+  g_assert_cmpuint (xex_pool_get_executed (t->pool), <, 32);
+}
+
+static void
+test_stack_limit (TestPool *t)
+{
+  t->pool = g_object_new (XEX_TYPE_POOL, "scheduling", t->scheduling, "threads", 1, "queue-limit",
+                          1, "stack-size", (guint64) SMALL_STACK, NULL);
+  test_pool_run_in_job (t, nest_large_frames);
+}
+
 static void
 overfill_with_failure (TestPool *t)
 {
@@ -275,6 +307,7 @@ main (int argc, char **argv)
   test_pool_add ("/pool/fan-out/not-while-another-worker-is-awake",
                  test_not_while_another_worker_is_awake);
   test_pool_add ("/pool/fan-out/depth-limit", test_depth_limit);
+  test_pool_add ("/pool/fan-out/stack-limit", test_stack_limit);
   test_pool_add ("/pool/fan-out/failure-is-not-the-posters", test_failure_is_not_the_posters);
   test_pool_add ("/pool/fan-out/tree-on-any-pool", test_tree_on_any_pool);
   test_pool_add ("/pool/fan-out/racing-cancel-pending", test_racing_cancel_pending);

@@ -50,7 +50,7 @@ enqueue (XexPool *self,
 
   if (status == XEX_STATUS_FULL && timeout_us != 0)
     {
-      gboolean can_run = worker != NULL && worker->inline_depth < XEX_MAX_INLINE_DEPTH;
+      gboolean can_run = worker != NULL && xex_worker_may_run_request (worker);
 
       status = xex_request_wait (request, can_run ? XEX_RANK_RUN_HERE : XEX_RANK_ADMISSION,
                                  timeout_us, cancellable, error);

@@ -36,8 +36,8 @@
  * xex_pool_run_async().
  *
  * Jobs may submit jobs. If a worker waits for room and none could ever come, it runs the new job
- * itself, up to 64 deep. That, and a worker running the job whose future it waits for, are the only
- * exceptions to the order.
+ * itself, up to 64 deep or until its stack runs low. That, and a worker running the job whose
+ * future it waits for, are the only exceptions to the order.
  *
  * # Ending
  *

@@ -28,6 +28,7 @@ struct XexWorker
   XexScheduler *scheduler;
   XexQueue *queue;
   pthread_t thread;
+  gsize stack_size;
   guint index;
 
   /* For the wait graph, whose lock orders them for a sleeping worker: relaxed. */
@@ -42,6 +43,7 @@ struct XexWorker
   _Atomic guint64 n_settling; /* counted as executed, with futures still to settle */
 
   /* Private to the worker. */
+  gsize stack_base;
   guint inline_depth;
   gboolean wrapped;
   gboolean dismissed;

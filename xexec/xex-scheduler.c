@@ -193,6 +193,8 @@ start_worker (XexWorker *worker, const XexSchedulerConfig *config)
   if (config->stack_size != 0)
     code = pthread_attr_setstacksize (&attributes, (stack_size + page - 1) / page * page);
   if (code == 0)
+    code = pthread_attr_getstacksize (&attributes, &worker->stack_size);
+  if (code == 0)
     code = pthread_create (&worker->thread, &attributes, worker_main, worker);
   pthread_attr_destroy (&attributes);
 

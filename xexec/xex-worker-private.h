@@ -8,13 +8,14 @@
 
 /* What a pool's thread does. All of these are called on that thread. */
 
-#define XEX_MAX_INLINE_DEPTH 64
-
 /* The thread's whole life. */
 void xex_worker_run (XexWorker *worker);
 
 /* The same from within an XexWrapper. */
 void xex_worker_serve (XexWorker *worker);
+
+/* Whether the nesting so far, and the stack that is left, allow the next. */
+gboolean xex_worker_may_run_request (XexWorker *worker);
 
 /* Runs a request for which no room will come: OK or NO_MEMORY. */
 XexStatus xex_worker_run_request (XexWorker *worker, XexRequest *request);

@@ -8,6 +8,15 @@
 
 #include "xexec/xex-pace-private.h"
 
+#define MAX_INLINE_DEPTH 64
+
+/* Nested jobs leave this much stack for the last of them, and for describing its refusal. */
+#define MIN_STACK_RESERVE ((gsize) 16 * 1024)
+#define STACK_RESERVE_FRACTION 8
+
+/* Not the address of a variable, which a sanitizer may move to the heap. */
+#define STACK_POSITION GPOINTER_TO_SIZE (__builtin_frame_address (0))
+
 /* Whoever sees the future settled must find the job counted, yet the pool is not idle until the
  * waiters have been told. The count publishes the rise of n_settling. */
 static void
@@ -72,6 +81,17 @@ run_job (XexWorker *worker, const XexJob *job)
     }
 
   xex_atomic_count (&worker->n_executed);
+}
+
+gboolean
+xex_worker_may_run_request (XexWorker *worker)
+{
+  gsize here = STACK_POSITION;
+  gsize used = MAX (here, worker->stack_base) - MIN (here, worker->stack_base);
+  gsize reserve = MAX (worker->stack_size / STACK_RESERVE_FRACTION, MIN_STACK_RESERVE);
+
+  return worker->inline_depth == 0 ||
+         (worker->inline_depth < MAX_INLINE_DEPTH && used + reserve < worker->stack_size);
 }
 
 XexStatus
@@ -284,6 +304,7 @@ xex_worker_serve (XexWorker *worker)
 void
 xex_worker_run (XexWorker *worker)
 {
+  worker->stack_base = STACK_POSITION;
   worker->dismissed = !seek (worker, FALSE, 0);
   xex_worker_serve (worker);
 }
