@@ -147,6 +147,49 @@ test_sleeper_behind_cancelled_batch (TestPool *t)
   test_assert_ok (t, test_call_finish (single, &t->error));
 }
 
+#define MAX_FLOOD 2000
+
+/* Lasts until the flooder has taken all the room that it can, and sleeps beside the batch. */
+static void
+outlast_flooder (gpointer data, GError **error)
+{
+  TestPool *t = data;
+
+  while (test_count_sleepers () < 2 && !g_cancellable_is_cancelled (t->cancellable))
+    g_thread_yield ();
+}
+
+/* Gives whether it was stopped before it had posted its all. */
+static gboolean
+flood (gpointer data, GError **error)
+{
+  TestPool *t = data;
+
+  for (guint i = 0; i < MAX_FLOOD; i++)
+    if (!xex_pool_post_with_context (t->pool, t->cancellable, outlast_flooder, t, NULL, NULL))
+      return TRUE;
+
+  g_cancellable_cancel (t->cancellable);
+  return FALSE;
+}
+
+static void
+test_batch_is_not_starved (TestPool *t)
+{
+  TestCall *flooder, *batch;
+
+  test_pool_start_held (t, 1, 5);
+  flooder = test_call_start_asleep (flood, t);
+  batch = test_call_start_asleep (offer_three, t);
+  test_gate_open (t->hold);
+
+  test_assert_succeeds (test_call_finish (batch, &t->error), &t->error);
+  g_cancellable_cancel (t->cancellable);
+  g_assert_true (test_call_finish (flooder, NULL));
+  test_pool_drain (t);
+  test_assert_jobs (t->ledger, 3, 6, 1, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -159,6 +202,7 @@ main (int argc, char **argv)
   test_pool_add ("/pool/batch/bad", test_bad_batch);
   test_pool_add ("/pool/batch/waits-for-enough-room", test_batch_waits_for_enough_room);
   test_pool_add ("/pool/batch/sleeper-behind-cancelled", test_sleeper_behind_cancelled_batch);
+  test_pool_add ("/pool/batch/is-not-starved", test_batch_is_not_starved);
 
   return g_test_run ();
 }

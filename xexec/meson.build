@@ -57,6 +57,7 @@ private_sources = files(
   'xex-parker.c',
   'xex-platform.c',
   'xex-pool-notifier.c',
+  'xex-precedence.c',
   'xex-pump.c',
   'xex-queue.c',
   'xex-scheduler-census.c',

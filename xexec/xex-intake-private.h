@@ -31,6 +31,11 @@ typedef struct
   XexQueue *queue;
   XexPosition position;
   gboolean crowded; /* it looked at the head, and found little room */
+
+  /* A waiting batch's, written by its polls. See xex-precedence-private.h. */
+  gint64 round_start;
+  guint64 taken_before_round;
+  gint64 claimed_until;
 } XexRequest;
 
 typedef struct
@@ -49,9 +54,10 @@ struct XexIntake
   const XexIntakeClass *klass;
   XexQueue *queues;
   guint n_queues;
-  guint gap_ns;          /* see xex_spin_get_gap() */
-  guint fork_generation; /* for its futures */
-  XexWaitList line;      /* update it after taking a job, and after closing */
+  guint gap_ns;                 /* see xex_spin_get_gap() */
+  guint fork_generation;        /* for its futures */
+  XexWaitList line;             /* update it after taking a job, and after closing */
+  _Atomic gint64 claimed_until; /* when a batch's claim to precedence expires, or 0 */
 };
 
 /* For a deadlock's message: the object, and what a wait for its end is held up by. */

@@ -7,6 +7,7 @@
 #include "xexec/xex-intake-private.h"
 
 #include "xexec/xex-pace-private.h"
+#include "xexec/xex-precedence-private.h"
 
 guint64
 xex_intake_count_taken (XexIntake *intake)
@@ -82,8 +83,12 @@ xex_request_poll (XexWaiter *waiter)
 
   if (status != XEX_STATUS_FULL)
     return status;
+  if (request->n_jobs == 1)
+    return XEX_STATUS_NOT_YET;
 
-  return request->n_jobs > 1 ? XEX_STATUS_NOT_ME : XEX_STATUS_NOT_YET;
+  xex_precedence_note_wait (request);
+
+  return XEX_STATUS_NOT_ME;
 }
 
 XexStatus
@@ -142,15 +147,15 @@ xex_request_wait (XexRequest *request,
     .spin_kind = XEX_SPIN_ROOM,
     .gap_ns = request->intake->gap_ns,
   };
+  gboolean paced = request->paced && timeout_us != 0;
+  XexPace pace = { 0 };
   XexStatus status;
-  XexPace pace;
 
-  if (!request->paced || timeout_us == 0)
-    return xex_sleep (&wait, error);
-
-  wait.nap_ns = xex_pace_begin_wait (&pace, xex_intake_count_taken (request->intake));
+  if (paced)
+    wait.nap_ns = xex_pace_begin_wait (&pace, xex_intake_count_taken (request->intake));
   status = xex_sleep (&wait, error);
-  if (status == XEX_STATUS_OK)
+  xex_precedence_give_up (request);
+  if (paced && status == XEX_STATUS_OK)
     xex_pace_end_wait (&pace, xex_intake_count_taken (request->intake),
                        xex_intake_get_capacity (request->intake));
 

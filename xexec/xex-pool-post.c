@@ -5,6 +5,7 @@
 #include "config.h"
 
 #include "xexec/xex-pool-private.h"
+#include "xexec/xex-precedence-private.h"
 #include "xexec/xex-worker-private.h"
 
 /* The ways into a pool. They check only that @self is not NULL: a type check would cost a sizeable
@@ -46,6 +47,12 @@ enqueue (XexPool *self,
   request->intake = &self->scheduler.intake;
   request->submitter = worker;
   request->paced = worker == NULL;
+
+  if (G_UNLIKELY (xex_precedence_is_claimed (request->intake)) && worker == NULL &&
+      timeout_us != 0 &&
+      xex_precedence_respect (request->intake, &timeout_us, cancellable) != XEX_STATUS_OK)
+    return XEX_STATUS_CANCELLED;
+
   status = xex_request_try (request);
 
   if (status == XEX_STATUS_FULL && timeout_us != 0)
@@ -212,7 +219,9 @@ xex_pool_post_with_timeout (XexPool *self,
  * jobs stay with the caller, to retry, run or free. With no room, the error is %XEX_ERROR_FULL if
  * it was not to wait, and otherwise %XEX_ERROR_TIMED_OUT.
  *
- * While a batch waits, smaller requests that fit are let in ahead of it.
+ * While a batch waits, smaller requests that fit are let in ahead of it. If that goes on for a
+ * whole #XexPool:capacity of jobs, blocking calls from outside the pool hold back for a while to
+ * let it in.
  *
  * Returns: whether the jobs were accepted
  *

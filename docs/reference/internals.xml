@@ -88,6 +88,11 @@
       own, so posters never touch its #GMainContext. An async call ends as a parcel for its
       context's <literal>XexCourier</literal>.
     </para>
+    <para>
+      A batch that does not fit lets the line go by. After a whole capacity of jobs it sets
+      <literal>claimed_until</literal>, and blocking posters from outside sleep until then, or until
+      it leaves. That is an ordinary timed sleep, so it can neither hang nor be refused.
+    </para>
   </sect1>
 
   <sect1 id="internals-idle" renderas="sect2">
