@@ -180,11 +180,31 @@ nest_large_frames (TestPool *t)
 }
 
 static void
-test_stack_limit (TestPool *t)
+run_with_stack (TestPool *t, guint64 stack_size, TestPoolFunc func)
 {
   t->pool = g_object_new (XEX_TYPE_POOL, "scheduling", t->scheduling, "threads", 1, "queue-limit",
-                          1, "stack-size", (guint64) SMALL_STACK, NULL);
-  test_pool_run_in_job (t, nest_large_frames);
+                          1, "stack-size", stack_size, NULL);
+  test_pool_run_in_job (t, func);
+}
+
+static void
+test_stack_limit (TestPool *t)
+{
+  run_with_stack (t, SMALL_STACK, nest_large_frames);
+}
+
+static void
+nest_on_smallest_stack (TestPool *t)
+{
+  fill_queue (t);
+  post_next (t, NULL);
+  assert_ran_here (t, 0, 8);
+}
+
+static void
+test_smallest_stack (TestPool *t)
+{
+  run_with_stack (t, 1, nest_on_smallest_stack);
 }
 
 static void
@@ -308,6 +328,7 @@ main (int argc, char **argv)
                  test_not_while_another_worker_is_awake);
   test_pool_add ("/pool/fan-out/depth-limit", test_depth_limit);
   test_pool_add ("/pool/fan-out/stack-limit", test_stack_limit);
+  test_pool_add ("/pool/fan-out/smallest-stack", test_smallest_stack);
   test_pool_add ("/pool/fan-out/failure-is-not-the-posters", test_failure_is_not_the_posters);
   test_pool_add ("/pool/fan-out/tree-on-any-pool", test_tree_on_any_pool);
   test_pool_add ("/pool/fan-out/racing-cancel-pending", test_racing_cancel_pending);

@@ -301,8 +301,8 @@ xex_pool_class_init (XexPoolClass *klass)
   /**
    * XexPool:stack-size:
    *
-   * The size of each worker's stack in bytes, which is rounded up to what the system allows, or 0
-   * for the system's default.
+   * The size of each worker's stack in bytes, which is rounded up to what the system allows and to
+   * at least 64 KiB, or 0 for the system's default.
    *
    * Since: 1.0
    */

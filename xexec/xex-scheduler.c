@@ -177,12 +177,15 @@ worker_main (void *data)
   return NULL;
 }
 
+/* Logging a failure takes over 10 KiB, and small jobs nested to the limit about 32 more. */
+#define MIN_STACK_SIZE MAX ((gsize) PTHREAD_STACK_MIN, (gsize) 64 * 1024)
+
 /* Gives 0 or an errno value. GLib's threads have no stack size, and abort on most errors. */
 static int
 start_worker (XexWorker *worker, const XexSchedulerConfig *config)
 {
   gsize page = sysconf (_SC_PAGESIZE);
-  gsize stack_size = CLAMP (config->stack_size, (gsize) PTHREAD_STACK_MIN, G_MAXSSIZE);
+  gsize stack_size = CLAMP (config->stack_size, MIN_STACK_SIZE, G_MAXSSIZE);
   char name[2 * XEX_THREAD_NAME_SIZE];
   pthread_attr_t attributes;
   int code = pthread_attr_init (&attributes);

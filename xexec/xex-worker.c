@@ -10,7 +10,7 @@
 
 #define MAX_INLINE_DEPTH 64
 
-/* Nested jobs leave this much stack for the last of them, and for describing its refusal. */
+/* Nested jobs leave this much stack for the last of them, and for logging its refusal. */
 #define MIN_STACK_RESERVE ((gsize) 16 * 1024)
 #define STACK_RESERVE_FRACTION 8
 
