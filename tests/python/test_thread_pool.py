@@ -165,6 +165,18 @@ class Promises:
         self.assertTrue(all(future.cancelled() for future in queued))
         self.assertEqual(called, queued[:1])
 
+    def test_shutdown_cancels_a_job_that_waits_for_its_initializer(self):
+        gate = Gate()
+        executor = self.new(1, initializer=gate)
+        self.addCleanup(gate.open)
+        future = executor.submit(self.fail)
+        gate.entered.wait()
+        executor.shutdown(wait=False, cancel_futures=True)
+        self.assertTrue(future.cancelled())
+
+    def test_a_thread_that_a_job_starts_is_no_daemon(self):
+        self.assertFalse(self.new().submit(threading.Thread).result().daemon)
+
     def test_a_job_cannot_wait_for_the_shutdown(self):
         executor = self.new(1)
         self.assertIsInstance(executor.submit(executor.shutdown).exception(), RuntimeError)
@@ -214,6 +226,14 @@ class TestXex(Promises, TestCase):
         for capacity in 0, -1, 2 ** 24 + 1, 2 ** 64:
             self.assertRaises(ValueError, self.Executor, queue_capacity=capacity)
         self.assertRaises(TypeError, self.new().submit, asyncio.sleep, 1)
+
+    def test_shutdown_spares_the_first_job_of_each_worker(self):
+        for _ in range(20):
+            executor, gate = self.new(3), Gate()
+            submitted = [executor.submit(gate) for _ in range(5)]
+            executor.shutdown(wait=False, cancel_futures=True)
+            gate.open()
+            self.assertEqual([future.cancelled() for future in submitted], [False] * 3 + [True] * 2)
 
     def test_submit_waits_for_room(self):
         (executor, gate), accepted = self.new_held(queue_capacity=3), []

@@ -22,6 +22,9 @@ T = TypeVar('T')
 
 _MAX_THREADS = 256
 
+# About as long as a worker takes to wake.
+_WAKE_US = 100
+
 
 def _new_broken_error() -> Exception:
     # That module cannot be imported once the exit has begun, and this one must be.
@@ -38,18 +41,31 @@ class _Initializer:
         self._func = func
         self._args = args
         self._thread = threading.local()
+        self._waiting: set[StandardFuture[Any]] = set()
+        self._cancelled = False
         self.failed = False
 
-    def prepare_thread(self) -> bool:
+    def prepare_thread(self, future: StandardFuture[Any]) -> bool:
+        """Gives whether the thread may go on to the future's job."""
         if not self.failed and not hasattr(self._thread, 'prepared'):
             self._thread.prepared = True
+            self._waiting.add(future)
+            if self._cancelled:
+                future.cancel()
             try:
                 self._func(*self._args)
             except BaseException:
                 LOGGER.critical('Exception in initializer:', exc_info=True)
                 self.failed = True
                 self._pool.cancel()
+            self._waiting.remove(future)
         return not self.failed
+
+    def cancel_waiting(self) -> None:
+        """Cancels the jobs that have left the pool's queue and wait for their thread."""
+        self._cancelled = True
+        for future in self._waiting.copy():
+            future.cancel()
 
 
 # Like jobs.table.
@@ -65,7 +81,7 @@ def _give_up(future: StandardFuture[Any], initializer: _Initializer | None) -> N
 
 def _run(token: int) -> bool:
     future, func, args, kwargs, initializer = _table.pop(token)
-    if initializer is not None and not initializer.prepare_thread():
+    if initializer is not None and not initializer.prepare_thread(future):
         _give_up(future, initializer)
     else:
         future.run(func, args, kwargs)
@@ -167,12 +183,29 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
 
         return bulk.in_order(futures(), buffersize, get_result, lambda future: future.cancel())
 
+    def _let_first_jobs_start(self) -> None:
+        """Waits until each worker has had a job, or none is queued.
+
+        The standard submit() waits for the thread that it starts, so cancel_futures spares those
+        jobs there, and programs have come to rely on it.
+        """
+        stats = self._pool.get_stats()
+        while stats.queued > 0 and stats.running + stats.executed < stats.threads:
+            try:
+                blocking(native.Pool.wait_idle, self._pool, _WAKE_US, None)
+            except GLib.Error as error:
+                if not errors.matches(error, native.Error.TIMED_OUT):
+                    return
+            stats = self._pool.get_stats()
+
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Refuses further calls, cancels the queued ones if asked, and waits for the rest."""
+        self._pool.close()
         if cancel_futures:
+            self._let_first_jobs_start()
             self._pool.cancel()
-        else:
-            self._pool.close()
+            if self._initializer is not None:
+                self._initializer.cancel_waiting()
 
         if wait:
             try:

@@ -24,7 +24,10 @@ class Exit(enum.IntEnum):
 
 
 def _serve(name_prefix: str, index: int) -> None:
-    threading.current_thread().name = f'{name_prefix}{index}'
+    thread = threading.current_thread()
+    thread.name = f'{name_prefix}{index}'
+    # Python takes a foreign thread for a daemon, and a thread that a job starts would inherit that.
+    setattr(thread, '_daemonic', False)
     try:
         native.binding_serve()
     finally:
