@@ -320,21 +320,25 @@ xex_dispatcher_set_home (XexDispatcher *self, GObject *target)
  * xex_dispatcher_try_post_home:
  * @self: a dispatcher, to whose home the caller has a reference
  * @token: stands for the job
- * @error: return location for an error
  *
- * Like xex_dispatcher_try_post(), with one argument less, which saves an interpreter a third of the
- * call.
+ * Like xex_dispatcher_try_post(), with fewer arguments, which saves an interpreter a third of the
+ * call. The error is returned because PyGObject loses an exception, such as Ctrl-C's, that comes
+ * while it converts one that was thrown.
  *
- * Returns: whether the job was accepted
+ * Returns: (transfer full) (nullable): why the job was refused, or %NULL if it was accepted
  *
  * Since: 1.0
  */
-gboolean
-xex_dispatcher_try_post_home (XexDispatcher *self, guint64 token, GError **error)
+GError *
+xex_dispatcher_try_post_home (XexDispatcher *self, guint64 token)
 {
-  g_return_val_if_fail (self != NULL, FALSE);
+  GError *error = NULL;
 
-  return xex_dispatcher_try_post (self, self->home, token, error);
+  g_return_val_if_fail (self != NULL, NULL);
+
+  xex_dispatcher_try_post (self, self->home, token, &error);
+
+  return error;
 }
 
 /**

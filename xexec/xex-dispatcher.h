@@ -78,7 +78,7 @@ xex_dispatcher_try_post (XexDispatcher *self, GObject *target, guint64 token, GE
 XEX_AVAILABLE_IN_1_0
 void xex_dispatcher_set_home (XexDispatcher *self, GObject *target);
 XEX_AVAILABLE_IN_1_0
-gboolean xex_dispatcher_try_post_home (XexDispatcher *self, guint64 token, GError **error);
+GError *xex_dispatcher_try_post_home (XexDispatcher *self, guint64 token);
 XEX_AVAILABLE_IN_1_0
 gboolean xex_dispatcher_post_with_context (XexDispatcher *self,
                                            GObject *target,

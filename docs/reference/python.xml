@@ -165,9 +165,7 @@ with Xex.ThreadPoolExecutor(max_workers=4, queue_capacity=100) as executor:
       <listitem><para>Ctrl-C raises <literal>KeyboardInterrupt</literal> from any wait or pump within
         100 ms. A job that it cuts short counts as cancelled, so the executor stays open. Only
         <literal>for_each</literal> first lets its running chunks finish. To see signals, the main
-        thread wakes every 40 ms while it is in such a wait. A signal that lands just as PyGObject
-        converts an error, as in a tight loop of refused posts, is printed and becomes a
-        <literal>RuntimeError</literal>.</para></listitem>
+        thread wakes every 40 ms while it is in such a wait.</para></listitem>
       <listitem><para>Dropping a pool that has had Python jobs closes it and never waits, so the
         garbage collector cannot deadlock on it.</para></listitem>
       <listitem><para>The interpreter's exit waits for every job that a pool has accepted, a dropped

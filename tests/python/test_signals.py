@@ -10,6 +10,7 @@ import itertools
 import os
 import random
 import signal
+import sys
 import threading
 import time
 from concurrent import futures
@@ -22,6 +23,20 @@ from _xex import jobs, thread_pool
 def signal_soon(number=signal.SIGINT):
     """The calls never end by themselves, so the delay only decides where the signal lands."""
     _thread.start_new_thread(lambda: (time.sleep(0.02), os.kill(os.getpid(), number)), ())
+
+
+@contextlib.contextmanager
+def signal_on_entering(func, number=signal.SIGINT):
+    def profile(frame, event, arg):
+        if event == 'call' and frame.f_code is func.__code__:
+            sys.setprofile(None)
+            signal.raise_signal(number)
+
+    sys.setprofile(profile)
+    try:
+        yield
+    finally:
+        sys.setprofile(None)
 
 
 class TestSignals(TestCase):
@@ -145,6 +160,76 @@ class TestSignals(TestCase):
                 signal.setitimer(signal.ITIMER_REAL, chance.uniform(0.0005, 0.002))
                 pump()
             self.assertFalse(executor.props.closed)
+
+    def test_a_loop_of_refusals_ends_wherever_the_signal_lands(self):
+        executor, pool, standard = self.new_executor(), self.new_pool(), Xex.ThreadPoolExecutor(1)
+        executor.abort()
+        pool.close()
+        standard.shutdown()
+        chance = random.Random(1)
+
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.SIG_DFL)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for post in [executor.try_post, executor.post_with_context, executor.call,
+                     executor.run_sync, pool.try_post, pool.try_submit, standard.submit] * 40:
+            with self.assertRaises(KeyboardInterrupt):
+                signal.setitimer(signal.ITIMER_REAL, chance.uniform(0.0002, 0.001))
+                while True:
+                    with contextlib.suppress(RuntimeError):
+                        post(self.fail)
+
+    def test_a_signal_while_an_error_is_converted(self):
+        executor, closed, pool = self.new_executor(), self.new_executor(), self.new_pool()
+        pending, cancelled = executor.call(int), executor.call(int)
+        cancelled.cancel()
+        closed.abort()
+        pool.close()
+
+        self.addCleanup(signal.signal, signal.SIGUSR1, signal.SIG_DFL)
+        signal.signal(signal.SIGUSR1, lambda *_: explode())
+        for (number, expected), (call, *args) in itertools.product([
+            (signal.SIGINT, KeyboardInterrupt), (signal.SIGUSR1, Boom),
+        ], [
+            (closed.try_post, int), (closed.post_with_timeout, 0, int), (closed.run_sync, int),
+            (pending.on_done, closed, id), (pending.wait, 0), (pending.result, 0),
+            (cancelled.result,), (pool.submit, int), (pool.for_each, 1, 1, max),
+            (closed.assert_owner_thread,), (Xex.Pool.new, 10 ** 6, 1),
+            (lambda: Xex.Pool(threads=10 ** 6),),
+            (lambda: Xex.ThreadPoolExecutor(queue_capacity=2 ** 25),),
+        ]):
+            with self.subTest(call), self.assertRaises(expected):
+                with signal_on_entering(GLib.Error.__init__, number):
+                    call(*args)
+
+    def test_no_method_that_throws_is_left_to_pygobject(self):
+        for cls in Xex.Future, Xex.OwnerExecutor, Xex.Pool:
+            for method in cls.__info__.get_methods():
+                if method.can_throw_gerror():
+                    self.assertNotIsInstance(getattr(cls, method.get_name()), type(method))
+
+    def test_other_exceptions_still_reach_the_hook_of_the_program(self):
+        executor = self.new_executor(error_policy=Xex.ErrorPolicy.CONTINUE)
+        hook = sys.excepthook
+        executor.connect('job-failed', lambda *_: explode())
+        executor.try_post(divmod, 1, 0)
+        executor.try_post(executor.stop)
+        executor.run()
+        self.assertIs(self.printed.pop()[0], Boom)
+        self.assertIs(sys.excepthook, hook)
+
+        executor = self.new_executor()
+        executor.try_post(setattr, sys, 'excepthook', print)
+        executor.run_one()
+        self.assertIs(sys.excepthook, print)
+
+    def test_a_signal_while_futures_are_cancelled_leaves_none_pending(self):
+        standard = Xex.ThreadPoolExecutor(1)
+        self.addCleanup(standard.shutdown)
+        self.hold(standard.submit)
+        queued = [standard.submit(self.fail) for _ in range(3)]
+        with self.assertRaises(KeyboardInterrupt), signal_on_entering(thread_pool._discard):
+            standard.shutdown(cancel_futures=True)
+        self.assertTrue(all(future.cancelled() for future in queued))
 
     def test_a_signal_between_jobs_loses_none(self):
         executor, ran = self.new_executor(), []

@@ -14,6 +14,7 @@ from gi._ossighelper import register_sigint_fallback
 from gi.repository import GLib
 
 from . import errors, jobs, native
+from .signals import blocking
 
 
 class Refusal:
@@ -100,7 +101,7 @@ def for_each(pool: Any, n: int, n_chunks: int, cancellable: object, func: jobs.F
     # as GLib.MainLoop.run() does it.
     with register_sigint_fallback(lambda: interrupted.append(True)):
         try:
-            native.Pool.for_each(pool, n, n_chunks, cancellable, run_chunk)
+            blocking(native.Pool.for_each, pool, n, n_chunks, cancellable, run_chunk)
         except GLib.Error:
             if not failures:
                 raise

@@ -8,13 +8,21 @@ our callbacks. PyGObject would print and drop what the handler raises. A functio
 that, because the handler runs before its `try` begins, but a generator is resumed inside its own.
 So callbacks on the main thread are generators. They leave the exception here and end the library's
 call, and blocking() raises it.
+
+Some code cannot be a generator, such as the constructor that PyGObject calls for a GLib.Error. It
+prints through sys.excepthook, so blocking() listens there too, and every call that can throw an
+error must go through blocking().
 """
 
 import _thread
+import functools
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator
+from threading import get_ident
+from types import MethodType, TracebackType
 from typing import Any
 
 from gi.repository import GLib
@@ -23,10 +31,11 @@ from . import native
 
 _caught: list[BaseException] = []
 _watching = False
+_main_thread = threading.main_thread().ident
 
 
 def on_main_thread() -> bool:
-    return threading.get_ident() == threading.main_thread().ident
+    return get_ident() == _main_thread
 
 
 def detach(exception: BaseException) -> BaseException:
@@ -59,17 +68,14 @@ def defer_to_main_loop(exception: BaseException) -> None:
 
 
 def _check_signals() -> Generator[bool, object, None]:
-    interrupted = False
     while True:
         try:
             while True:
-                yield interrupted
-                interrupted = False
+                yield bool(_caught)
         except GeneratorExit:
             return
         except BaseException as exception:
             defer(detach(exception))
-            interrupted = True
 
 
 def _watch() -> None:
@@ -82,20 +88,50 @@ def _watch() -> None:
 
 def _forget_parent() -> None:
     # The thread that forked is the main one now.
-    global _watching
+    global _watching, _main_thread
     _watching = False
+    _main_thread = get_ident()
     _caught.clear()
 
 
 os.register_at_fork(after_in_child=_forget_parent)
 
 
+def _rescue(print_it: Callable[..., object], kind: type[BaseException], exception: BaseException,
+            frames: TracebackType | None) -> None:
+    """Defers an interruption that PyGObject is about to drop from the call that blocking() made."""
+    caller = sys._getframe().f_back
+    in_conversion = frames is not None and frames.tb_frame.f_code is GLib.Error.__init__.__code__
+    if (on_main_thread() and caller is not None and caller.f_code is blocking.__code__
+            and (in_conversion or isinstance(exception, KeyboardInterrupt))):
+        defer(exception)
+    else:
+        print_it(kind, exception, frames)
+
+
 def blocking(call: Callable[..., Any], *args: object) -> Any:
-    """Makes a call into the library that may sleep or run jobs."""
-    if not _watching and on_main_thread():
+    """Makes a call into the library that may sleep, run jobs or throw an error."""
+    if get_ident() != _main_thread:
+        return call(*args)
+    if not _watching:
         _watch()
+
+    print_it = sys.excepthook
+    sys.excepthook = hook = MethodType(_rescue, print_it)
     try:
         return call(*args)
     finally:
-        if _caught and on_main_thread():
+        if sys.excepthook is hook:  # or else a job has set its own
+            sys.excepthook = print_it
+        if _caught:
             raise _caught.pop() from None
+
+
+def guard(call: Callable[..., Any]) -> Callable[..., Any]:
+    """Gives a function or method that makes the call through blocking()."""
+    def guarded(*args: object, **kwargs: object) -> Any:
+        return blocking(functools.partial(call, **kwargs), *args)
+
+    guarded.__name__ = guarded.__qualname__ = call.__name__
+    guarded.__doc__ = call.__doc__
+    return guarded

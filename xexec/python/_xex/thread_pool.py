@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures._base import LOGGER
 from typing import Any, ParamSpec, TypeVar
 
+from gi._ossighelper import register_sigint_fallback
 from gi.repository import GLib
 
 from . import bulk, errors, jobs, native, waiting, workers
@@ -119,7 +120,7 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
         self._pool = native.Pool(threads=min(max_workers, _MAX_THREADS), queue_limit=queue_capacity,
                                  scheduling=native.Scheduling.FIFO, name=name)
         try:
-            self._pool.init(None)
+            blocking(self._pool.init, None)
         except GLib.Error as error:
             too_large = errors.matches(error, native.Error.TOO_LARGE)
             raise (ValueError if too_large else RuntimeError)(error.message) from error
@@ -203,7 +204,9 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
         self._pool.close()
         if cancel_futures:
             self._let_first_jobs_start()
-            self._pool.cancel()
+            # Ctrl-C is put off, or it could leave a discarded job's future pending for ever.
+            with register_sigint_fallback(lambda: None):
+                self._pool.cancel()
             if self._initializer is not None:
                 self._initializer.cancel_waiting()
 

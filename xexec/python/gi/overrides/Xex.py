@@ -15,7 +15,7 @@ from _xex import awaiting, bulk, jobs, native, pumping, waiting, workers
 from _xex.awaiting import spawn
 from _xex.errors import NOTHING, Outcome
 from _xex.jobs import ASYNC, SUSPECT, Function, add, admit, table, tokens
-from _xex.signals import blocking
+from _xex.signals import blocking, guard
 from _xex.thread_pool import ThreadPoolExecutor
 
 __all__ = ['Future', 'OwnerExecutor', 'Pool', 'ThreadPoolExecutor', 'spawn']
@@ -52,6 +52,8 @@ class Future(native.Future):
     # Only a Python job has one.
     _outcome: Outcome | None = None
 
+    wait_finish = guard(native.Future.wait_finish)
+
     def done(self) -> bool:
         """Whether it has settled."""
         return self.get_state() > native.FutureState.RUNNING
@@ -73,9 +75,9 @@ class Future(native.Future):
 
         outcome = self._outcome
         if outcome is None:
-            return _get_value(self)
+            return blocking(_get_value, self)
         if outcome.value is NOTHING:
-            outcome.replacing_error(_get_value, self)
+            outcome.replacing_error(blocking, _get_value, self)
         return outcome.value
 
     def get_value(self) -> Any:
@@ -93,7 +95,7 @@ class Future(native.Future):
         if not isinstance(executor, OwnerExecutor):
             raise TypeError(f'expected an Xex.OwnerExecutor, not {type(executor).__name__}')
         token = add(func, (self, *args), Outcome())
-        return _Dispatcher.on_done(executor._dispatcher, executor, token, self)
+        return blocking(_Dispatcher.on_done, executor._dispatcher, executor, token, self)
 
     def __await__(self) -> Generator[Any, None, Any]:
         if not self.done():
@@ -130,7 +132,12 @@ class _Target:
         if getattr(func, '__code__', SUSPECT).co_flags & ASYNC:
             jobs.vet(func)
         table[token := next(tokens)] = func, args, None
-        return _try_post(self._dispatcher, token)
+        if (refusal := _try_post(self._dispatcher, token)) is None:
+            return True
+        try:
+            raise refusal
+        finally:
+            del refusal  # or its traceback would make a cycle
 
     def post_with_context(self, first: Gio.Cancellable | Function | None, /, *args: object) -> bool:
         """post_with_context([cancellable,] func, *args) queues the job, waiting for room."""
@@ -146,6 +153,12 @@ class _Target:
 @override
 class OwnerExecutor(_Target, native.OwnerExecutor):
     """A bounded queue of jobs for one thread."""
+
+    new = staticmethod(guard(native.OwnerExecutor.new))
+    init = guard(Gio.Initable.init)
+    assert_owner_thread = guard(native.OwnerExecutor.assert_owner_thread)
+    bind_thread = guard(native.OwnerExecutor.bind_thread)
+    post_finish = guard(native.OwnerExecutor.post_finish)
 
     def __init__(self, **properties: object) -> None:
         native.OwnerExecutor.__init__(self, **properties)
@@ -203,6 +216,12 @@ class OwnerExecutor(_Target, native.OwnerExecutor):
 @override
 class Pool(_Target, native.Pool):
     """Worker threads with a bounded queue. Leaving its `with` block shuts it down."""
+
+    new = staticmethod(guard(native.Pool.new))
+    new_fifo = staticmethod(guard(native.Pool.new_fifo))
+    init = guard(Gio.Initable.init)
+    run_finish = guard(native.Pool.run_finish)
+    shutdown_finish = guard(native.Pool.shutdown_finish)
 
     def __init__(self, **properties: object) -> None:
         native.Pool.__init__(self, **properties)
