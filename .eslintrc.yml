@@ -6,14 +6,8 @@ parserOptions:
   ecmaVersion: 2020
   sourceType: module
 globals:
-  ARGV: readonly
-  BigInt: readonly
   TextDecoder: readonly
-  TextEncoder: readonly
-  console: readonly
-  globalThis: readonly
   imports: readonly
-  log: readonly
   logError: readonly
   print: readonly
   printerr: readonly
