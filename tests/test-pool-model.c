@@ -300,6 +300,13 @@ call_release (Model *m)
   job->destroys++;
   m->totals.failed += job->real->fails;
   m->n_released++;
+
+  /* A job is counted before its future settles, so the statistics do not show when that has. */
+  if (job->future != NULL)
+    {
+      test_wait_until (xex_future_get_state (job->future) != XEX_FUTURE_STATE_RUNNING);
+      test_assert_stat (m->t, executed, m->n_released);
+    }
 }
 
 static void
