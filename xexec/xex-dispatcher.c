@@ -100,7 +100,7 @@ run_job (gpointer data, GError **error)
       job->dispatcher->simple_dispatch (job->token, job->dispatcher->dispatch_data, error);
     }
   for (guint i = 0; i < MAX_ATTEMPTS && !job->started; i++)
-    job->started = job->dispatcher->dispatch (job->token, job->dispatcher->dispatch_data);
+    job->started = job->dispatcher->dispatch (job->dispatcher->dispatch_data, job->token);
   current_job = outer;
 
   if (G_UNLIKELY (!job->started) && *error == NULL)

@@ -17,16 +17,18 @@ typedef struct _XexDispatcher XexDispatcher;
 
 /**
  * XexDispatchFunc:
- * @token: stands for the job
  * @user_data: (closure): the data given to xex_dispatcher_new()
+ * @token: stands for the job
  *
- * Runs a job and forgets its token. To fail, it calls xex_dispatcher_fail_job().
+ * Runs a job and forgets its token. To fail, it calls xex_dispatcher_fail_job(). The data comes
+ * first so that an unbound method can be the callback, which is the form that PyGObject calls
+ * fastest.
  *
  * Returns: %FALSE if it was interrupted before it could start the job; it is then called again
  *
  * Since: 1.0
  */
-typedef gboolean (*XexDispatchFunc) (guint64 token, gpointer user_data);
+typedef gboolean (*XexDispatchFunc) (gpointer user_data, guint64 token);
 
 /**
  * XexTokenFunc:

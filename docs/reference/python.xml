@@ -77,7 +77,7 @@ on the main loop: 1180591620717411303424
               seconds. <literal>future.done()</literal> says whether it would wait.</entry></row>
           <row><entry><literal>pool.map(func, *iterables, window=None)</literal></entry>
             <entry>Iterates lazily over the results, in order, so the input can be endless. At most
-              <literal>window</literal> jobs are ahead of the consumer: by default 16 a worker, or
+              <literal>window</literal> jobs are ahead of the consumer: by default 64 a worker, or
               the pool's capacity if that is less. Ending early cancels the rest.</entry></row>
           <row><entry><literal>pool.reduce_tree(func, items)</literal></entry>
             <entry>Pairs items like xex_pool_reduce_tree(). No items give <literal>None</literal>.

@@ -40,6 +40,11 @@ class TestMap(TestCase):
             self.assertEqual(list(itertools.islice(results, 100)), list(range(1, 101)))
             self.assertLessEqual(next(source), 101 + bound)
 
+    def test_the_default_window_grows_with_the_workers(self):
+        source = itertools.count()
+        next(self.new_pool(3).map(identity, source))
+        self.assertEqual(next(source), 1 + 3 * 64)
+
     def test_closing_it_cancels_the_rest(self):
         pool = self.new_pool(1, scheduling=Xex.Scheduling.FIFO)
         started, closed, ran = threading.Event(), threading.Event(), []

@@ -64,6 +64,19 @@ class TestOutcomes(TestCase):
             self.assertEqual(run(functools.partial(pow, 2), 5), 32)
             self.assertIsInstance(run(Payload), Payload)
 
+    def test_a_posted_job_can_be_a_tuple_itself(self):
+        class Job(tuple):
+            def __call__(self, *args):
+                self[0].append(args)
+
+        calls = []
+        for target, wait in [(self.bound, self.bound.drain_pending),
+                             (self.pool, self.pool.wait_idle)]:
+            for args in (), (1,):
+                target.try_post(Job([calls]), *args)
+                wait()
+        self.assertEqual(calls, [(), (1,)] * 2)
+
     def test_results_keep_their_identity(self):
         values = [None, False, 2 ** 32, 2 ** 200, -2 ** 63 - 1, 1.5, 'a\0\udcff', b'\xff', [],
                   object(), Gio.Cancellable(), Boom()]

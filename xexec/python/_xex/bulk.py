@@ -61,6 +61,13 @@ def _abandon(future: Any) -> None:
         native.binding_ignore_failure(future)
 
 
+def _get_result(future: Any) -> Any:
+    # Nobody else has the future, so it does not matter whether the library has yet settled it.
+    if isinstance(future, Refusal) or (value := future._outcome.value) is errors.NOTHING:
+        return future.result()
+    return value
+
+
 def lazy_map(submit: Callable[..., Any], calls: Iterable[tuple[Any, ...]],
              window: int) -> Iterator[Any]:
     def futures() -> Iterator[Any]:
@@ -70,7 +77,7 @@ def lazy_map(submit: Callable[..., Any], calls: Iterable[tuple[Any, ...]],
         except Exception as exception:
             yield Refusal(exception)
 
-    yield from in_order(futures(), window, lambda future: future.result(), _abandon)
+    yield from in_order(futures(), window, _get_result, _abandon)
 
 
 def reduce_tree(pool: Any, func: jobs.Function, items: Iterable[Any]) -> Any:

@@ -22,7 +22,8 @@ from .signals import blocking
 
 Function = Callable[..., Any]
 
-table: dict[int, tuple[Function, tuple[Any, ...], Outcome | None]] = {}
+# An entry is (func, args, outcome), or func alone if the job has neither of the others.
+table: dict[int, Any] = {}
 tokens = itertools.count()
 
 ASYNC = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -81,9 +82,9 @@ def fail(exception: BaseException, outcome: Outcome | None) -> GLib.Error:
     return error
 
 
-def new_dispatcher(dispatch: Callable[[int], bool]) -> Any:
+def new_dispatcher(dispatch: Function, *data: object) -> Any:
     """Makes an Xex.Dispatcher for the jobs of this table."""
-    dispatcher = native.Dispatcher.new(dispatch)
+    dispatcher = native.Dispatcher.new(dispatch, *data)
     # Being built in, pop() cannot be interrupted. The None is its default.
     dispatcher.set_discard_func(table.pop, None)
     return dispatcher
@@ -91,7 +92,8 @@ def new_dispatcher(dispatch: Callable[[int], bool]) -> Any:
 
 def run(token: int) -> bool:
     """Runs a job on a thread that handles no signals."""
-    func, args, outcome = table.pop(token)
+    entry = table.pop(token)
+    func, args, outcome = entry if type(entry) is tuple else (entry, (), None)
     try:
         value = func(*args)
         if type(value) is CoroutineType:

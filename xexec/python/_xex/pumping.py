@@ -36,7 +36,7 @@ class Runner:
     def _new_dispatcher(self) -> Any:
         generator = _run_jobs(weakref.ref(self))
         next(generator)
-        return jobs.new_dispatcher(generator.send)
+        return jobs.new_dispatcher(type(generator).send, generator)
 
     def note_failure(self, exception: BaseException, error: GLib.Error) -> None:
         """Keeps the exception if the library may yet report its error."""
@@ -126,7 +126,7 @@ def _run_jobs(get_runner: weakref.ref[Runner]) -> Generator[bool, int, None]:
     take = jobs.table.pop
     func: Any
     args: Any
-    token = interruption = None
+    token = outcome = interruption = None
     started = False
 
     while True:
@@ -139,9 +139,13 @@ def _run_jobs(get_runner: weakref.ref[Runner]) -> Generator[bool, int, None]:
                 answer, started = started, False
                 token = yield answer
                 started = True
-                func, args, outcome = take(token)
+                func = take(token)
                 try:
-                    value = func(*args)
+                    if type(func) is tuple:
+                        func, args, outcome = func
+                        value = func(*args)
+                    else:
+                        value = func()
                     if value is not None and type(value) is CoroutineType:
                         jobs.refuse_coroutine(func, value)
                     if outcome is not None:

@@ -27,6 +27,7 @@ _Cancellable = Gio.Cancellable
 _Dispatcher = native.Dispatcher
 _try_post = _Dispatcher.try_post_home
 _post_with_context = _Dispatcher.post_with_context
+_call = _Dispatcher.call
 _submit = _Dispatcher.submit
 _wait = _Dispatcher.wait
 _get_value = native.Future.get_value
@@ -34,8 +35,8 @@ _get_value = native.Future.get_value
 # From Python 3.12 on, several threads can be computing one cached_property.
 _homing = threading.RLock()
 
-# Enough to keep the workers of Pool.map() busy while its consumer is not.
-_WINDOW_PER_THREAD = 16
+# Pool.map() hands the interpreter to the workers and back once a window, which takes tens of µs.
+_WINDOW_PER_THREAD = 64
 
 
 def _split(first: object, args: tuple[Any, ...]) -> tuple[Any, Any, tuple[Any, ...]]:
@@ -49,8 +50,9 @@ def _split(first: object, args: tuple[Any, ...]) -> tuple[Any, Any, tuple[Any, .
 class Future(native.Future):
     """The outcome of one job. It can be awaited."""
 
-    # Only a Python job has one.
-    _outcome: Outcome | None = None
+    # Only set for a Python job. A dictionary to hold it would be a tenth of a submit().
+    __slots__ = ('_outcome',)
+    _outcome: Outcome
 
     wait_finish = guard(native.Future.wait_finish)
 
@@ -73,7 +75,7 @@ class Future(native.Future):
         elif not waiting.settles(self, waiting.to_us(timeout)):
             raise TimeoutError()
 
-        outcome = self._outcome
+        outcome = getattr(self, '_outcome', None)
         if outcome is None:
             return blocking(_get_value, self)
         if outcome.value is NOTHING:
@@ -86,7 +88,7 @@ class Future(native.Future):
 
     def get_int(self) -> int:
         """Like result(), for a result that must be an int."""
-        if self._outcome is not None and isinstance(value := self.result(), int):
+        if hasattr(self, '_outcome') and isinstance(value := self.result(), int):
             return value
         return blocking(native.Future.get_int, self)
 
@@ -103,10 +105,10 @@ class Future(native.Future):
         return self.result()
 
 
-def _with_future(call: Function, target: '_Target', func: Function, args: tuple[Any, ...],
-                 *options: object) -> Future:
-    outcome = Outcome()
-    future = blocking(call, target._dispatcher, target, add(func, args, outcome), *options)
+def _submit_job(pool: 'Pool', func: Function, args: tuple[Any, ...], timeout_us: int,
+                cancellable: Gio.Cancellable | None) -> Future:
+    token = add(func, args, outcome := Outcome())
+    future = blocking(_submit, pool._dispatcher, pool, token, timeout_us, cancellable)
     future._outcome = outcome
     return future
 
@@ -131,7 +133,7 @@ class _Target:
         # This is add(), written out because its calls would be a quarter of a post and its run.
         if getattr(func, '__code__', SUSPECT).co_flags & ASYNC:
             jobs.vet(func)
-        table[token := next(tokens)] = func, args, None
+        table[token := next(tokens)] = (func, args, None) if args else func
         if (refusal := _try_post(self._dispatcher, token)) is None:
             return True
         try:
@@ -182,7 +184,10 @@ class OwnerExecutor(_Target, native.OwnerExecutor):
     def call(self, first: Gio.Cancellable | Function | None, /, *args: object) -> Future:
         """call([cancellable,] func, *args) queues the job, waiting for room."""
         cancellable, func, args = _split(first, args)
-        return _with_future(_Dispatcher.call, self, func, args, cancellable)
+        token = add(func, args, outcome := Outcome())
+        future = blocking(_call, self._dispatcher, self, token, cancellable)
+        future._outcome = outcome
+        return future
 
     def run_sync(self, first: Gio.Cancellable | Function | None, /, *args: object) -> Any:
         """run_sync([cancellable,] func, *args) runs the job on the owner, and gives its outcome."""
@@ -245,12 +250,12 @@ class Pool(_Target, native.Pool):
 
     def try_submit(self, func: Function, /, *args: object) -> Future:
         """Queues func(*args) if there is room now."""
-        return _with_future(_submit, self, func, args, 0, None)
+        return _submit_job(self, func, args, 0, None)
 
     def submit(self, first: Gio.Cancellable | Function | None, /, *args: object) -> Future:
         """submit([cancellable,] func, *args) queues the job, waiting for room."""
         cancellable, func, args = _split(first, args)
-        return _with_future(_submit, self, func, args, waiting.NO_LIMIT, cancellable)
+        return _submit_job(self, func, args, waiting.NO_LIMIT, cancellable)
 
     def run_async(self, *args: Any, **kwargs: Any) -> Any:
         """Runs an Xex.Runnable on a worker. Finish with run_finish()."""
@@ -267,7 +272,7 @@ class Pool(_Target, native.Pool):
             raise ValueError('window must be positive')
 
         def submit(args: tuple[Any, ...]) -> Future:
-            return _with_future(_submit, self, func, args, waiting.NO_LIMIT, None)
+            return _submit_job(self, func, args, waiting.NO_LIMIT, None)
 
         return bulk.lazy_map(submit, zip(iterable, *iterables), window)
 
