@@ -170,7 +170,8 @@ with Xex.ThreadPoolExecutor(max_workers=4, queue_capacity=100) as executor:
         garbage collector cannot deadlock on it.</para></listitem>
       <listitem><para>The interpreter's exit waits for every job that a pool has accepted, a dropped
         pool too. Executors are not pumped then. If a job is waiting for one that the main thread
-        owned, they are aborted.</para></listitem>
+        owned, they are aborted. A program that first imports Xex inside an
+        <literal>atexit</literal> handler must shut its pools down itself.</para></listitem>
       <listitem><para>A queued job is a reference that the garbage collector cannot see. If it refers
         to its own executor, pump or abort that.</para></listitem>
     </itemizedlist>
