@@ -575,6 +575,24 @@ xex_dispatcher_wait (XexFuture *future,
 }
 
 /**
+ * xex_dispatcher_is_settled:
+ * @future: a future
+ *
+ * Polls like xex_dispatcher_wait(), but cannot fail, which makes it cheaper for an interpreter.
+ *
+ * Returns: whether the future has settled
+ *
+ * Since: 1.0
+ */
+gboolean
+xex_dispatcher_is_settled (XexFuture *future)
+{
+  g_return_val_if_fail (future != NULL, FALSE);
+
+  return return_in_turn (xex_task_is_settled (future));
+}
+
+/**
  * xex_dispatcher_fail_job:
  * @cause: the job's error, which is copied
  *

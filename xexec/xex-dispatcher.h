@@ -131,6 +131,8 @@ gboolean xex_dispatcher_wait (XexFuture *future,
                               gint64 timeout_us,
                               GCancellable *cancellable,
                               GError **error);
+XEX_AVAILABLE_IN_1_0
+gboolean xex_dispatcher_is_settled (XexFuture *future);
 
 XEX_AVAILABLE_IN_1_0
 void xex_dispatcher_fail_job (const GError *cause);

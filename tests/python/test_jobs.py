@@ -111,6 +111,16 @@ class TestOutcomes(TestCase):
                 self.assertRaises(TypeError, run, job)
         self.assertEqual(self.pool.get_submitted(), 1)
 
+    def test_a_function_is_refused_once_it_has_become_asynchronous(self):
+        def job():
+            pass
+
+        self.bound.try_post(job)
+        self.bound.drain_pending()
+        job.__code__ = coroutine_function.__code__
+        for _ in range(2):
+            self.assertRaises(TypeError, self.bound.try_post, job)
+
     def test_a_job_that_returns_a_coroutine_fails(self):
         for run in self.ways():
             with self.assertRaisesRegex(TypeError, 'asynchronous'):

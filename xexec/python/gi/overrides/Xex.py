@@ -30,7 +30,11 @@ _post_with_context = _Dispatcher.post_with_context
 _call = _Dispatcher.call
 _submit = _Dispatcher.submit
 _wait = _Dispatcher.wait
+_is_settled = _Dispatcher.is_settled
 _get_value = native.Future.get_value
+
+# The last that try_post() found not to be asynchronous. Code cannot change, and keeps no job alive.
+_plain_code: object = object()
 
 # From Python 3.12 on, several threads can be computing one cached_property.
 _homing = threading.RLock()
@@ -70,12 +74,15 @@ class Future(native.Future):
 
         After `timeout` seconds it raises TimeoutError.
         """
+        outcome = getattr(self, '_outcome', None)
+        if outcome is not None and outcome.value is not NOTHING and _is_settled(self):
+            return outcome.value
+
         if timeout is None:
             blocking(_wait, self, waiting.NO_LIMIT, None)
         elif not waiting.settles(self, waiting.to_us(timeout)):
             raise TimeoutError()
 
-        outcome = getattr(self, '_outcome', None)
         if outcome is None:
             return blocking(_get_value, self)
         if outcome.value is NOTHING:
@@ -131,8 +138,12 @@ class _Target:
     def try_post(self, func: Function, /, *args: object) -> bool:
         """Queues func(*args) if there is room now."""
         # This is add(), written out because its calls would be a quarter of a post and its run.
-        if getattr(func, '__code__', SUSPECT).co_flags & ASYNC:
-            jobs.vet(func)
+        global _plain_code
+        if (code := getattr(func, '__code__', SUSPECT)) is not _plain_code:
+            if code.co_flags & ASYNC:
+                jobs.vet(func)
+            else:
+                _plain_code = code
         table[token := next(tokens)] = (func, args, None) if args else func
         if (refusal := _try_post(self._dispatcher, token)) is None:
             return True
@@ -254,6 +265,8 @@ class Pool(_Target, native.Pool):
 
     def submit(self, first: Gio.Cancellable | Function | None, /, *args: object) -> Future:
         """submit([cancellable,] func, *args) queues the job, waiting for room."""
+        if callable(first):
+            return _submit_job(self, first, args, waiting.NO_LIMIT, None)
         cancellable, func, args = _split(first, args)
         return _submit_job(self, func, args, waiting.NO_LIMIT, cancellable)
 
