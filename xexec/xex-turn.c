@@ -11,7 +11,7 @@
 #include "xexec/xex-platform-private.h"
 #include "xexec/xex-spin-private.h"
 
-/* A run is at least this many entries by one thread, and ends with a lull. */
+/* A run is at least MIN_RUN entries into the interpreter by one thread. A lull ends it. */
 #define MIN_RUN 4
 #define LULL_NS 20000
 

@@ -22,7 +22,7 @@ from .signals import blocking
 
 Function = Callable[..., Any]
 
-# An entry is (func, args, outcome), or func alone if the job has neither of the others.
+# An entry is (func, args, outcome). A post without arguments may be func alone, to save the tuple.
 table: dict[int, Any] = {}
 tokens = itertools.count()
 

@@ -33,7 +33,8 @@ _wait = _Dispatcher.wait
 _is_settled = _Dispatcher.is_settled
 _get_value = native.Future.get_value
 
-# The last that try_post() found not to be asynchronous. Code cannot change, and keeps no job alive.
+# The code object that try_post() last found not to be asynchronous, so that posting one function
+# again skips the check. Unlike the function it cannot change, and it keeps no job's data alive.
 _plain_code: object = object()
 
 # From Python 3.12 on, several threads can be computing one cached_property.
