@@ -51,6 +51,7 @@
 
   <part id="inside">
     <title>Under the hood</title>
+    <xi:include href="xml/performance.xml"/>
     <xi:include href="xml/internals.xml"/>
   </part>
 
