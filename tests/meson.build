@@ -49,7 +49,7 @@ c_tests = {
   'executor-errors': {},
   'executor-model': {'suite': 'soak', 'installed': true},
   'executor-object': {},
-  'executor-on-done': {'installed': true},
+  'executor-on-done': {'suite': 'soak', 'installed': true},
   'executor-pumps': {},
   'executor-races': {'installed': true},
   'executor-source': {'installed': true},

@@ -366,6 +366,73 @@ test_finalizing_races_settling (TestFixture *f)
     test_assert_destroyed_on (f->ledger, i, test_thread_id ());
 }
 
+/* The second is registered before, during or after the first one's delivery. */
+static void
+test_order_races_settling (TestFixture *f)
+{
+  guint n = TEST_SCALE (10000, 1000);
+  g_autoptr (TestLedger) work = test_ledger_new (n);
+  g_autoptr (TestLedger) replies = test_ledger_new (3 * n);
+
+  f->pool = test_make_pool (f, "racing", 1, 4);
+  test_attach (f);
+
+  for (guint i = 0; i < n; i++)
+    {
+      g_autoptr (XexFuture) future = xex_pool_submit (f->pool, NULL, TEST_TASK (work, i), NULL);
+
+      for (guint j = 3 * i; j < 3 * i + 3; j++)
+        {
+          test_spin (test_draw_delay (500));
+          test_assert_ok (
+              f, xex_future_on_done (future, f->executor, TEST_TASK (replies, j), &f->error));
+        }
+
+      test_iterate_until (f->context, test_ledger_count_runs (replies) == 3 * i + 3);
+    }
+
+  test_assert_in_order (replies, 0, 3 * n);
+  test_assert_jobs (replies, 0, 3 * n, 1, 1);
+}
+
+static void
+test_outlives_other_executor (TestFixture *f)
+{
+  XexOwnerExecutor *other = xex_owner_executor_new (1, NULL);
+
+  submit_held (f);
+  test_assert_ok (f, xex_future_on_done (f->future, other, TEST_TASK (f->ledger, 2), &f->error));
+  if (f->variant == 0)
+    g_clear_object (&other);
+  test_assert_ok (f, on_done (f, 0));
+  g_clear_object (&other);
+  test_assert_ok (f, on_done (f, 1));
+
+  let_settle (f);
+  g_assert_cmpuint (test_drain (f), ==, 2);
+  test_assert_in_order (f->ledger, 0, 2);
+  test_assert_discarded (f->ledger, 2);
+}
+
+static void
+stop_executor (XexFuture *future, gpointer executor, GError **error)
+{
+  xex_owner_executor_stop (executor);
+}
+
+/* The worker that woke the pump may still be at it when the executor goes. */
+static void
+test_finalizing_races_waking (TestFixture *f)
+{
+  submit_held (f);
+  test_assert_ok (
+      f, xex_future_on_done (f->future, f->executor, stop_executor, f->executor, NULL, &f->error));
+
+  test_gate_open (f->gate);
+  test_assert_ok (f, xex_owner_executor_run (f->executor, &f->error));
+  g_assert_finalize_object (g_steal_pointer (&f->executor));
+}
+
 #define STATES [UNSETTLED] = "unsettled", [SETTLED] = "settled"
 
 int
@@ -394,8 +461,13 @@ main (int argc, char **argv)
             .variants = { STATES });
   test_add ("/executor/on-done/ending/finalizing", test_finalizing_drops_it,
             .variants = { STATES });
+  test_add ("/executor/on-done/ending/other-executor", test_outlives_other_executor,
+            .variants = { "gone-before", "gone-between" });
 
   test_add ("/executor/on-done/race/registering", test_registering_races_settling);
+  test_add ("/executor/on-done/race/order", test_order_races_settling);
+  test_add ("/executor/on-done/race/waking", test_finalizing_races_waking,
+            .rounds = TEST_SCALE (500, 100));
   test_add ("/executor/on-done/race/finalizing", test_finalizing_races_settling,
             .rounds = TEST_SCALE (500, 100));
 

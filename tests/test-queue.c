@@ -162,7 +162,7 @@ compare (Model *m)
 
   /* Not always, since asking renews the pushers' limit. */
   if (test_draw (4) == 0)
-    g_assert_cmpint (xex_queue_check_room (&m->queue), ==, predict_push (m, 1));
+    g_assert_cmpint (xex_queue_check_room (&m->queue, TRUE), ==, predict_push (m, 1));
 }
 
 static void

@@ -66,6 +66,7 @@ private_sources = files(
   'xex-sleep.c',
   'xex-spin.c',
   'xex-status.c',
+  'xex-task-watch.c',
   'xex-task.c',
   'xex-thread.c',
   'xex-turn.c',

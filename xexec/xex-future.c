@@ -241,7 +241,8 @@ xex_future_wait_finish (XexFuture *self, GAsyncResult *result, GError **error)
  * there by then. It uses no queue slot, so it never holds a worker up and is never lost to a full
  * queue. The executor does not reach its terminal state until @func has run, unless it is aborted.
  *
- * An error that @func sets goes to #XexOwnerExecutor::job-failed or is logged, and closes nothing.
+ * Several callbacks of one future on one executor run in the order in which they were added. An
+ * error that @func sets goes to #XexOwnerExecutor::job-failed or is logged, and closes nothing.
  *
  * Returns: whether it was accepted; %FALSE if @executor is closed
  *

@@ -20,9 +20,10 @@ typedef struct
   XexIntake *intake;
   const XexJob *jobs;
   gsize n_jobs;
-  XexTaskBody task;     /* if there are no @jobs */
-  XexWorker *submitter; /* if it is one of the pool's own */
-  gboolean paced;       /* the sender may be slowed down: it does not run these jobs itself */
+  const XexTaskBody *task; /* if there are no @jobs */
+  XexWorker *submitter;    /* if it is one of the pool's own */
+  gboolean paced;          /* the sender may be slowed down: it does not run these jobs itself */
+  gboolean crowded;        /* the push looked at the head, and found little room */
 
   /* Made only once there is room. If admission fails after all, xex_request_finish() frees it. */
   XexFuture *future;
@@ -30,7 +31,6 @@ typedef struct
   /* Where it went. */
   XexQueue *queue;
   XexPosition position;
-  gboolean crowded; /* it looked at the head, and found little room */
 
   /* A waiting batch's, written by its polls. See xex-precedence-private.h. */
   gint64 round_start;
@@ -126,14 +126,36 @@ xex_intake_push_directly (XexIntake *intake,
                    xex_queue_push_full (queue, jobs, n_jobs, first, FALSE) == XEX_STATUS_OK);
 }
 
+/* Makes the *@future for such a push, if that is likely to succeed: OK either way, or NO_MEMORY.
+ * Should the push fail after all, a request takes the future over. */
+XEX_ALWAYS_INLINE XexStatus
+xex_intake_make_task (XexIntake *intake,
+                      XexQueue *queue,
+                      const XexTaskBody *body,
+                      XexFuture **future)
+{
+  if (G_UNLIKELY (!xex_wait_list_is_empty (&intake->line) ||
+                  xex_queue_check_room (queue, FALSE) != XEX_STATUS_OK))
+    return XEX_STATUS_OK;
+
+  *future = xex_task_new (body, intake);
+  if (G_UNLIKELY (*future == NULL))
+    return XEX_STATUS_NO_MEMORY;
+
+  (*future)->queue_index = queue - intake->queues;
+
+  return XEX_STATUS_OK;
+}
+
 /* Defines @name(), which posts one job to a @Type and destroys it if it is refused. It is a macro
  * so that @admit_directly is inlined into each public call, while the request that @admit needs
  * stays out of that call's stack frame. */
 #define XEX_DEFINE_POST(name, Type, admit_directly, admit)                                         \
-  static G_GNUC_NO_INLINE gboolean name##_slowly (Type *self, XexStatus status, XexJob job,        \
-                                                  gint64 timeout_us, GCancellable *cancellable,    \
-                                                  GError **error)                                  \
+  static G_GNUC_NO_INLINE gboolean name##_slowly (                                                 \
+      Type *self, XexStatus status, XexJobFunc func, gpointer data, GDestroyNotify destroy,        \
+      gint64 timeout_us, GCancellable *cancellable, GError **error)                                \
   {                                                                                                \
+    XexJob job = xex_job_make (func, data, destroy);                                               \
     XexRequest request = { .jobs = &job, .n_jobs = 1 };                                            \
                                                                                                    \
     if (admit (self, status, &request, timeout_us, cancellable, error))                            \
@@ -144,9 +166,12 @@ xex_intake_push_directly (XexIntake *intake,
     return FALSE;                                                                                  \
   }                                                                                                \
                                                                                                    \
-  XEX_ALWAYS_INLINE gboolean name (Type *self, XexStatus status, XexJob job, gint64 timeout_us,    \
+  XEX_ALWAYS_INLINE gboolean name (Type *self, XexStatus status, XexJobFunc func, gpointer data,   \
+                                   GDestroyNotify destroy, gint64 timeout_us,                      \
                                    GCancellable *cancellable, GError **error)                      \
   {                                                                                                \
+    XexJob job = xex_job_make (func, data, destroy);                                               \
+                                                                                                   \
     return (G_LIKELY (status == XEX_STATUS_OK) && admit_directly (self, &job, 1)) ||               \
-           name##_slowly (self, status, job, timeout_us, cancellable, error);                      \
+           name##_slowly (self, status, func, data, destroy, timeout_us, cancellable, error);      \
   }

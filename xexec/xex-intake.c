@@ -42,7 +42,7 @@ xex_request_get_jobs (XexRequest *request, XexJob *storage)
     return request->jobs;
 
   if (request->future == NULL)
-    request->future = xex_task_new (&request->task, request->intake);
+    request->future = xex_task_new (request->task, request->intake);
   *storage = (XexJob){ .data = request->future };
 
   return request->future != NULL ? storage : NULL;
@@ -53,7 +53,7 @@ xex_request_push (XexRequest *request, XexQueue *queue)
 {
   /* The limit is only a hint of crowding here: relaxed. */
   XexPosition old_limit = xex_atomic_load (&queue->limit, relaxed), limit;
-  XexStatus status = request->jobs == NULL ? xex_queue_check_room (queue) : XEX_STATUS_OK;
+  XexStatus status = request->jobs == NULL ? xex_queue_check_room (queue, TRUE) : XEX_STATUS_OK;
   const XexJob *jobs;
   XexJob storage;
 
@@ -66,7 +66,7 @@ xex_request_push (XexRequest *request, XexQueue *queue)
     return XEX_STATUS_NO_MEMORY;
 
   if (request->future != NULL)
-    request->future->queue = queue;
+    request->future->queue_index = queue - request->intake->queues;
 
   status = xex_queue_push (queue, jobs, request->n_jobs, &request->position);
   limit = xex_atomic_load (&queue->limit, relaxed);

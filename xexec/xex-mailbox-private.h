@@ -6,8 +6,8 @@
 
 #include "xexec/xex-task-private.h"
 
-/* An executor's on_done callbacks. They use no queue slot: each is its own list node, first in its
- * future's wait list and, once that has settled, here. A callback runs after the jobs that were
+/* An executor's on_done callbacks. They use no queue slot: each is its own list node, which watches
+ * its future and then comes here. A callback runs after the jobs that were
  * queued when its future settled, so a job's last progress report comes before its result. */
 
 typedef struct XexCallback XexCallback;
@@ -21,6 +21,7 @@ typedef struct
 
   /* Delivered, the newest first. Pushed by the threads that settle futures. */
   _Atomic (XexCallback *) inbox;
+  atomic_uint n_waking; /* of those, the ones that still use @consumers after their notice */
   XEX_CACHE_GAP;
 
   /* Moved from the inbox, the oldest first. Only the pump writes it. Its release pairs with the
@@ -36,6 +37,8 @@ typedef struct
 
 /* @consumers is updated on each delivery. */
 void xex_mailbox_init (XexMailbox *mailbox, XexQueue *queue, XexWaitList *consumers);
+
+/* Call while @consumers is still there. */
 void xex_mailbox_clear (XexMailbox *mailbox);
 
 /* OK, CLOSED or NO_MEMORY. @body is only taken on success. */

@@ -6,12 +6,14 @@
 
 #include "xexec/xex-mailbox-private.h"
 
+#include "xexec/xex-task-watch-private.h"
+
 struct XexCallback
 {
-  XexWaiter waiter; /* its data is the future, with a reference */
   XexMailbox *mailbox;
   XexCallback *next;
   XexPosition turn; /* it may run once the queue's head is here */
+  XexWaiter waiter; /* its data is the future, with a reference */
 
   GList link; /* in registered */
   XexTaskFunc func;
@@ -30,6 +32,11 @@ xex_mailbox_init (XexMailbox *mailbox, XexQueue *queue, XexWaitList *consumers)
 void
 xex_mailbox_clear (XexMailbox *mailbox)
 {
+  guint attempts = 0;
+
+  while (xex_atomic_load (&mailbox->n_waking, seq_cst) > 0)
+    xex_back_off (&attempts);
+
   g_mutex_clear (&mailbox->lock);
 }
 
@@ -39,12 +46,23 @@ deliver (XexWaiter *waiter, XexStatus status)
   XexCallback *callback = XEX_CONTAINER_OF (waiter, XexCallback, waiter);
   XexMailbox *mailbox = callback->mailbox;
 
+  xex_platform_prefetch_to_write (&mailbox->inbox);
   callback->turn = xex_queue_get_tail (mailbox->queue);
-  callback->next = NULL;
+  callback->next = xex_atomic_load (&mailbox->inbox, relaxed);
   while (!xex_atomic_cas (&mailbox->inbox, &callback->next, callback))
     ;
 
-  xex_wait_list_update (mailbox->consumers);
+  if (xex_wait_list_is_empty (mailbox->consumers))
+    {
+      xex_task_end_notice (waiter);
+      return;
+    }
+
+  /* The pump that this wakes may take this CPU, and must not then spin for the notice to end. */
+  xex_atomic_add (&mailbox->n_waking, 1);
+  xex_task_end_notice (waiter);
+  xex_wait_list_poll (mailbox->consumers);
+  xex_atomic_sub (&mailbox->n_waking, 1);
 }
 
 static void
@@ -70,19 +88,18 @@ xex_mailbox_register (XexMailbox *mailbox, XexFuture *future, const XexTaskBody 
     status = XEX_STATUS_NO_MEMORY;
   else
     {
-      callback->waiter = (XexWaiter){ .poll = xex_task_poll, .notify = deliver, .data = future };
+      callback->waiter.notify = deliver;
       callback->mailbox = mailbox;
       callback->link = (GList){ .data = callback };
       callback->func = body->func;
       callback->data = body->data;
       callback->destroy = body->destroy;
 
-      xex_task_ref_and_watch (future);
       g_queue_push_tail_link (&mailbox->registered, &callback->link);
 
       /* Closing takes the lock, so it orders this before any check for the terminal state. */
       xex_atomic_store (&mailbox->n_registered, mailbox->registered.length, relaxed);
-      xex_wait_list_append (&future->waiters, &callback->waiter);
+      xex_task_watch (future, &callback->waiter);
     }
 
   g_mutex_unlock (&mailbox->lock);
@@ -103,14 +120,9 @@ xex_mailbox_abandon (XexMailbox *mailbox)
 {
   g_mutex_lock (&mailbox->lock);
 
-  /* Delivery holds the future's lock, so none is under way afterwards. */
   xex_atomic_store (&mailbox->abandoned, TRUE, seq_cst);
   for (GList *link = mailbox->registered.head; link != NULL; link = link->next)
-    {
-      XexWaiter *waiter = &((XexCallback *) link->data)->waiter;
-
-      xex_wait_list_remove (&((XexFuture *) waiter->data)->waiters, waiter);
-    }
+    xex_task_unwatch (&((XexCallback *) link->data)->waiter);
 
   g_mutex_unlock (&mailbox->lock);
 }

@@ -55,7 +55,7 @@ admit (XexOwnerExecutor *self,
   return xex_owner_executor_report (self, status, error);
 }
 
-/* The first step of admit() for jobs without a future, inlined: all that most of them need. */
+/* The first step of admit(), inlined: all that most jobs need. */
 XEX_ALWAYS_INLINE gboolean
 admit_directly (XexOwnerExecutor *self, const XexJob *jobs, gsize n_jobs)
 {
@@ -78,7 +78,15 @@ xex_owner_executor_submit (XexOwnerExecutor *self,
                            GCancellable *cancellable,
                            GError **error)
 {
-  XexRequest request = { .n_jobs = 1, .task = *body };
+  XexFuture *future = NULL;
+  XexRequest request;
+
+  if (G_LIKELY (status == XEX_STATUS_OK))
+    status = xex_intake_make_task (&self->intake, &self->queue, body, &future);
+  if (G_LIKELY (future != NULL && admit_directly (self, &(XexJob){ .data = future }, 1)))
+    return future;
+
+  request = (XexRequest){ .n_jobs = 1, .task = body, .future = future };
 
   return xex_request_finish (&request,
                              admit (self, status, &request, XEX_NO_TIMEOUT, cancellable, error));
@@ -107,8 +115,7 @@ xex_owner_executor_try_post (XexOwnerExecutor *self,
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  return post (self, xex_check_call (func, NULL), xex_job_make (func, user_data, destroy), 0, NULL,
-               error);
+  return post (self, xex_check_call (func, NULL), func, user_data, destroy, 0, NULL, error);
 }
 
 /**
@@ -136,8 +143,8 @@ xex_owner_executor_post_with_context (XexOwnerExecutor *self,
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  return post (self, xex_check_call (func, cancellable), xex_job_make (func, user_data, destroy),
-               XEX_NO_TIMEOUT, cancellable, error);
+  return post (self, xex_check_call (func, cancellable), func, user_data, destroy, XEX_NO_TIMEOUT,
+               cancellable, error);
 }
 
 /**
@@ -166,8 +173,8 @@ xex_owner_executor_post_with_timeout (XexOwnerExecutor *self,
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  return post (self, xex_check_timed_call (func, timeout_us),
-               xex_job_make (func, user_data, destroy), timeout_us, NULL, error);
+  return post (self, xex_check_timed_call (func, timeout_us), func, user_data, destroy, timeout_us,
+               NULL, error);
 }
 
 /**

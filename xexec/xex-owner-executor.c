@@ -188,11 +188,11 @@ xex_owner_executor_finalize (GObject *object)
   g_clear_error (&stored_error);
   g_clear_error (&self->construct_error);
 
+  xex_mailbox_clear (&self->mailbox);
   xex_wait_list_clear (&self->intake.line);
   xex_wait_list_clear (&self->consumers);
   xex_wait_list_clear (&self->pump_waiters);
   xex_wait_list_clear (&self->terminal_waiters);
-  xex_mailbox_clear (&self->mailbox);
   g_mutex_clear (&self->sources_lock);
   g_mutex_clear (&self->abort_lock);
   g_free (self->queue.slots);

@@ -24,8 +24,10 @@ xex_pool_note_refusal (XexPool *self, XexStatus status, gsize n_jobs)
 }
 
 static inline XexQueue *
-get_first_queue (XexScheduler *scheduler, XexWorker *worker)
+get_first_queue (XexScheduler *scheduler)
 {
+  XexWorker *worker = xex_scheduler_get_worker (scheduler);
+
   return worker != NULL ? worker->queue
                         : &scheduler->intake.queues[xex_scheduler_get_usual_queue (scheduler)];
 }
@@ -80,7 +82,7 @@ admit (XexPool *self,
        GCancellable *cancellable,
        GError **error)
 {
-  gconstpointer func = request->task.func;
+  gconstpointer func = request->task != NULL ? request->task->func : NULL;
 
   if (request->jobs != NULL && request->n_jobs > 0)
     func = request->jobs[0].func;
@@ -94,7 +96,7 @@ admit (XexPool *self,
   return xex_status_report (status, "pool", error);
 }
 
-/* The first step of admit() for jobs without a future, inlined: all that most of them need. */
+/* The first step of admit(), inlined: all that most jobs need. */
 XEX_ALWAYS_INLINE gboolean
 admit_directly (XexPool *self, const XexJob *jobs, gsize n_jobs)
 {
@@ -106,7 +108,7 @@ admit_directly (XexPool *self, const XexJob *jobs, gsize n_jobs)
   if (!xex_pool_is_trusting (self))
     return FALSE;
 
-  queue = get_first_queue (scheduler, worker);
+  queue = get_first_queue (scheduler);
   if (!xex_intake_push_directly (&scheduler->intake, queue, jobs, n_jobs, &position))
     return FALSE;
 
@@ -143,8 +145,7 @@ xex_pool_try_post (XexPool *self,
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  return post (self, xex_check_call (func, NULL), xex_job_make (func, user_data, destroy), 0, NULL,
-               error);
+  return post (self, xex_check_call (func, NULL), func, user_data, destroy, 0, NULL, error);
 }
 
 /**
@@ -172,8 +173,8 @@ xex_pool_post_with_context (XexPool *self,
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  return post (self, xex_check_call (func, cancellable), xex_job_make (func, user_data, destroy),
-               XEX_NO_TIMEOUT, cancellable, error);
+  return post (self, xex_check_call (func, cancellable), func, user_data, destroy, XEX_NO_TIMEOUT,
+               cancellable, error);
 }
 
 /**
@@ -202,8 +203,8 @@ xex_pool_post_with_timeout (XexPool *self,
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  return post (self, xex_check_timed_call (func, timeout_us),
-               xex_job_make (func, user_data, destroy), timeout_us, NULL, error);
+  return post (self, xex_check_timed_call (func, timeout_us), func, user_data, destroy, timeout_us,
+               NULL, error);
 }
 
 /**
@@ -272,13 +273,23 @@ xex_pool_offer_task (XexPool *self,
                      GCancellable *cancellable,
                      GError **error)
 {
-  XexRequest request = { .n_jobs = 1,
-                         .task = { .func = func, .data = user_data, .destroy = destroy } };
+  XexTaskBody body = { .func = func, .data = user_data, .destroy = destroy };
+  XexStatus status = xex_check_call (func, cancellable);
+  XexFuture *future = NULL;
+  XexRequest request;
 
   g_return_val_if_fail (self != NULL, NULL);
 
-  return xex_request_finish (&request, admit (self, xex_check_call (func, cancellable), &request,
-                                              timeout_us, cancellable, error));
+  if (G_LIKELY (status == XEX_STATUS_OK) && xex_pool_is_trusting (self))
+    status = xex_intake_make_task (&self->scheduler.intake, get_first_queue (&self->scheduler),
+                                   &body, &future);
+  if (G_LIKELY (future != NULL && admit_directly (self, &(XexJob){ .data = future }, 1)))
+    return future;
+
+  request = (XexRequest){ .n_jobs = 1, .task = &body, .future = future };
+
+  return xex_request_finish (&request,
+                             admit (self, status, &request, timeout_us, cancellable, error));
 }
 
 static XexFuture *

@@ -12,6 +12,7 @@ typedef struct
 {
   XexAsync async;
   XexRequest request;
+  XexTaskBody body;
   XexWaiter job_waiter;
   XexRunnable *runnable;
   gboolean has_callback;
@@ -105,11 +106,8 @@ xex_pool_run_async (XexPool *self,
 
   run = xex_async_new (&klass, self, xex_pool_run_async, cancellable, callback, user_data);
   run->has_callback = callback != NULL;
-  run->request = (XexRequest){
-    .intake = &self->scheduler.intake,
-    .n_jobs = 1,
-    .task = { .func = run_job, .data = run },
-  };
+  run->body = (XexTaskBody){ .func = run_job, .data = run };
+  run->request = (XexRequest){ .intake = &self->scheduler.intake, .n_jobs = 1, .task = &run->body };
   g_set_object (&run->runnable, runnable);
 
   func = runnable != NULL ? XEX_RUNNABLE_GET_IFACE (runnable)->run : NULL;

@@ -185,11 +185,11 @@ xex_queue_check_limit (XexQueue *queue, XexPosition end, gboolean renew)
 
 /* What pushing one job would give now. */
 static inline XexStatus
-xex_queue_check_room (XexQueue *queue)
+xex_queue_check_room (XexQueue *queue, gboolean renew)
 {
   XexPosition tail = xex_atomic_load (&queue->tail, seq_cst);
 
-  return xex_queue_check_limit (queue, xex_queue_advance (queue, tail, 1), TRUE);
+  return xex_queue_check_limit (queue, xex_queue_advance (queue, tail, 1), renew);
 }
 
 /* Pushes all @n_jobs, which fit the capacity, or none. *@first gets the first one's position.

@@ -27,7 +27,8 @@ typedef enum
 #define XEX_TASK_STATE_MASK 7u /* an XexFutureState */
 #define XEX_TASK_WATCHED 8u    /* a waiter has been listed, so settling must poll the list */
 #define XEX_TASK_NOTIFYING 16u /* the thread that settled it has not finished doing that */
-#define XEX_TASK_REF 32u
+#define XEX_TASK_HAS_FIRST 32u /* settling must notify the first waiter, which is in no list */
+#define XEX_TASK_REF 64u
 
 /* What to run: @func, or for a synchronous call @sync_func. */
 typedef struct
@@ -52,6 +53,13 @@ struct _XexFuture
   /* Written by the job, and published by settling, so the atomics are relaxed. */
   _Atomic guint8 result_kind;
   atomic_bool error_read;
+
+  /* See xex-task-watch-private.h. Each is written once, and its release pairs with a spinning
+   * acquire.
+   */
+  atomic_bool first_notified;
+  _Atomic (XexWaiter *) first_waiter;
+
   GError *error;
   union
   {
@@ -64,10 +72,10 @@ struct _XexFuture
     };
   } result;
 
-  /* Constant once queued. The intake and the queue are only alive until the future settles. */
+  /* Constant once queued. The intake is only alive until the future settles. */
   XexTaskBody body;
   XexIntake *intake;
-  XexQueue *queue;
+  guint queue_index;
   guint fork_generation; /* 0 if a fork makes no difference to it */
 
   union
@@ -78,15 +86,15 @@ struct _XexFuture
   XexWaitList waiters;
 };
 
+/* Beyond this, glibc frees a block by merging it with its neighbours, under a lock. */
+G_STATIC_ASSERT (sizeof (XexFuture) <= 120);
+
 /* With one reference for the queue and one for the submitter, or NULL if memory is out. */
 XexFuture *xex_task_new (const XexTaskBody *body, XexIntake *intake);
 
 void xex_task_ref (XexFuture *task);
 void xex_task_unref (XexFuture *task);
 void xex_task_clear_result (XexFuture *task);
-
-/* For a waiter that is about to be listed: saves xex_task_poll() a step. */
-void xex_task_ref_and_watch (XexFuture *task);
 
 /* The thread that takes a task from its queue starts it, invokes it and settles it. If it was
  * cancelled, starting fails, and the thread discards it. Both ends drop the queue's reference. */
@@ -97,9 +105,6 @@ void xex_task_discard (XexFuture *task);
 
 /* Gives whether the state is now CANCELLED. Runs no user code. */
 gboolean xex_task_cancel (XexFuture *task);
-
-/* Of a settled task: waits until the waiters that it had then have been notified. */
-void xex_task_sync (XexFuture *task);
 
 /* Of a settled task: OK, JOB_CANCELLED, or REPORTED with its error, which then counts as read. */
 XexStatus xex_task_read_outcome (XexFuture *task, GError **error);
@@ -122,9 +127,15 @@ xex_task_get_state (XexFuture *task)
 }
 
 static inline gboolean
+xex_task_word_is_settled (guint word)
+{
+  return (word & XEX_TASK_STATE_MASK) > XEX_FUTURE_STATE_RUNNING;
+}
+
+static inline gboolean
 xex_task_is_settled (XexFuture *task)
 {
-  return xex_task_get_state (task) > XEX_FUTURE_STATE_RUNNING;
+  return xex_task_word_is_settled (xex_atomic_load (&task->word, seq_cst));
 }
 
 /* Whether only the queue's reference is left, so that settling will free it. A hint: relaxed. */
@@ -134,7 +145,7 @@ xex_task_is_dropped (XexFuture *task)
   return xex_atomic_load (&task->word, relaxed) < 2 * XEX_TASK_REF;
 }
 
-/* For a task that another thread has written to, and that this one is about to read and free. */
+/* For a task that another thread has written to, and that this one is about to use. */
 static inline void
 xex_task_prefetch (XexFuture *task)
 {

@@ -7,8 +7,7 @@
 #include "xexec/xex-task-private.h"
 
 #include "xexec/xex-intake-private.h"
-
-#define NEW_WORD (2 * XEX_TASK_REF | XEX_FUTURE_STATE_PENDING)
+#include "xexec/xex-task-watch-private.h"
 
 XexFuture *
 xex_task_new (const XexTaskBody *body, XexIntake *intake)
@@ -18,13 +17,14 @@ xex_task_new (const XexTaskBody *body, XexIntake *intake)
   if (G_UNLIKELY (task == NULL))
     return NULL;
 
-  atomic_init (&task->word, NEW_WORD);
+  atomic_init (&task->word, 2 * XEX_TASK_REF | XEX_FUTURE_STATE_PENDING);
   atomic_init (&task->result_kind, XEX_RESULT_NONE);
   atomic_init (&task->error_read, FALSE);
+  atomic_init (&task->first_notified, FALSE);
+  atomic_init (&task->first_waiter, NULL);
   task->error = NULL;
   task->body = *body;
   task->intake = intake;
-  task->queue = NULL;
   task->fork_generation = intake->fork_generation;
   task->waiters = (XexWaitList){ 0 };
 
@@ -42,15 +42,6 @@ xex_task_clear_result (XexFuture *task)
   else if (kind == XEX_RESULT_POINTER && task->result.destroy != NULL &&
            task->result.pointer != NULL)
     task->result.destroy (task->result.pointer);
-}
-
-void
-xex_task_sync (XexFuture *task)
-{
-  /* Pairs with the end of notify(). */
-  if (G_UNLIKELY (xex_atomic_load (&task->word, acquire) & XEX_TASK_NOTIFYING) &&
-      !xex_task_is_inherited (task))
-    xex_wait_list_poll (&task->waiters);
 }
 
 static void
@@ -74,6 +65,9 @@ end_notifying (XexFuture *task)
 static void
 notify (XexFuture *task, guint word)
 {
+  if ((word & XEX_TASK_HAS_FIRST) && !xex_task_is_inherited (task))
+    xex_task_notify_first (task);
+
   if (!(word & XEX_TASK_WATCHED))
     return;
 
@@ -116,19 +110,13 @@ xex_task_ref (XexFuture *task)
 }
 
 void
-xex_task_ref_and_watch (XexFuture *task)
-{
-  guint word = xex_atomic_load (&task->word, relaxed);
-
-  while (!xex_atomic_cas (&task->word, &word, (word + XEX_TASK_REF) | XEX_TASK_WATCHED))
-    ;
-}
-
-void
 xex_task_unref (XexFuture *task)
 {
-  guint word = xex_atomic_sub (&task->word, XEX_TASK_REF);
+  /* Nobody can add to the last reference. The acquire pairs with the dropping of the others. */
+  guint word = xex_atomic_load (&task->word, acquire);
 
+  if (word >= 2 * XEX_TASK_REF)
+    word = xex_atomic_sub (&task->word, XEX_TASK_REF);
   if (word < 2 * XEX_TASK_REF)
     task_free (task, word);
 }
@@ -137,11 +125,14 @@ xex_task_unref (XexFuture *task)
 static guint
 leave_pending (XexFuture *task, XexFutureState state)
 {
-  /* A guess saves fetching the line twice, once to read and once to write. */
-  guint word = NEW_WORD;
+  guint word;
 
-  while (!xex_atomic_cas (&task->word, &word, with_state (word, state)) &&
-         (word & XEX_TASK_STATE_MASK) == XEX_FUTURE_STATE_PENDING)
+  /* Or the line would be fetched twice, once to read and once to write. */
+  xex_platform_prefetch_to_write (&task->word);
+  word = xex_atomic_load (&task->word, seq_cst);
+
+  while ((word & XEX_TASK_STATE_MASK) == XEX_FUTURE_STATE_PENDING &&
+         !xex_atomic_cas (&task->word, &word, with_state (word, state)))
     ;
 
   return word;
@@ -150,6 +141,7 @@ leave_pending (XexFuture *task, XexFutureState state)
 gboolean
 xex_task_start (XexFuture *task)
 {
+  xex_task_prefetch (task);
   task->runner = xex_thread_get_id ();
 
   return (leave_pending (task, XEX_FUTURE_STATE_RUNNING) & XEX_TASK_STATE_MASK) ==
@@ -230,8 +222,7 @@ xex_task_poll (XexWaiter *waiter)
   if (!(word & XEX_TASK_WATCHED) && xex_waiter_is_listed (waiter))
     word = xex_atomic_or (&task->word, XEX_TASK_WATCHED);
 
-  return (word & XEX_TASK_STATE_MASK) > XEX_FUTURE_STATE_RUNNING ? XEX_STATUS_OK
-                                                                 : XEX_STATUS_NOT_YET;
+  return xex_task_word_is_settled (word) ? XEX_STATUS_OK : XEX_STATUS_NOT_YET;
 }
 
 gboolean

@@ -118,13 +118,18 @@ gboolean
 xex_worker_run_awaited (XexFuture *task)
 {
   XexWorker *worker = xex_thread.worker;
+  XexQueue *queue;
 
   /* While it is pending its pool is alive, so no other can have the same address. */
   if (worker == NULL || xex_task_get_state (task) != XEX_FUTURE_STATE_PENDING ||
-      task->intake != &worker->scheduler->intake || !xex_queue_take_matching (task->queue, task))
+      task->intake != &worker->scheduler->intake)
     return FALSE;
 
-  if (task->queue != worker->queue)
+  queue = &task->intake->queues[task->queue_index];
+  if (!xex_queue_take_matching (queue, task))
+    return FALSE;
+
+  if (queue != worker->queue)
     xex_atomic_count (&worker->n_stolen);
   xex_wait_list_update (&worker->scheduler->intake.line);
   run_task (worker, task);

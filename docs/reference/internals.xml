@@ -64,7 +64,7 @@
   <sect1 id="internals-sleep" renderas="sect2">
     <title>Sleep and wake-up</title>
     <para>
-      Sleeping threads, async calls, sources and xex_future_on_done() callbacks all wait as an
+      Sleeping threads, async calls, sources and a future's later callbacks all wait as an
       <literal>XexWaiter</literal> in an <literal>XexWaitList</literal>, and every thread sleeps in
       <literal>xex_sleep</literal>. A list's <literal>first</literal> is written under its lock and
       read without.
@@ -153,6 +153,25 @@
         sets <literal>NOTIFYING</literal>. It and the last reference both clear that bit, and the
         second releases the memory.</para></listitem>
     </itemizedlist>
+    <para>
+      A future's first xex_future_on_done() callback is in no list, and so costs no lock
+      (<filename>xex-task-watch.c</filename>).
+    </para>
+    <orderedlist>
+      <listitem><para>It sets <literal>XEX_TASK_HAS_FIRST</literal> and takes its reference in one
+        step, unless that bit or <literal>WATCHED</literal> is set already. If the future had
+        settled it delivers itself, and otherwise it stores
+        <literal>first_waiter</literal>.</para></listitem>
+      <listitem><para>A settler that finds the bit pushes the callback to its mailbox, and then sets
+        <literal>first_notified</literal>. The pump, an abort and later callbacks spin for that,
+        which keeps the future and the executor alive, and the callbacks in
+        order.</para></listitem>
+      <listitem><para>Waking the pump may block, so it comes after that flag. The mailbox counts
+        such threads in <literal>n_waking</literal>, and finalizing waits for
+        them.</para></listitem>
+      <listitem><para>An abort takes the callback back by swapping the bit for
+        <literal>WATCHED</literal>, unless the future has settled.</para></listitem>
+    </orderedlist>
   </sect1>
 
   <sect1 id="internals-deadlock" renderas="sect2">
@@ -228,6 +247,14 @@
           <row><entry>Clearing <literal>NOTIFYING</literal></entry>
             <entry><literal>xex_task_sync</literal></entry>
             <entry>That every delivery is over</entry></row>
+          <row><entry>A future's <literal>first_waiter</literal></entry>
+            <entry>The settler</entry><entry>The callback</entry></row>
+          <row><entry>Its <literal>first_notified</literal></entry>
+            <entry>The pump, an abort, later callbacks</entry>
+            <entry>That the first delivery is over</entry></row>
+          <row><entry>Dropping a reference to a future</entry>
+            <entry>The holder of the last, which only reads the word</entry>
+            <entry>All use of the future</entry></row>
           <row><entry>Clearing a notice's <literal>chore</literal></entry>
             <entry>The next bulk call</entry><entry>That the notice is free</entry></row>
         </tbody>
@@ -270,8 +297,8 @@
           <row><entry><filename>tests/model/</filename></entry>
             <entry>Every interleaving of a few threads, in Spin: <filename>deque.pml</filename>,
               <filename>sleep.pml</filename>, <filename>idle.pml</filename>,
-              <filename>close.pml</filename> for a pool's ending, and
-              <filename>future.pml</filename>. Each has broken variants that must
+              <filename>close.pml</filename> for a pool's ending,
+              <filename>future.pml</filename> and <filename>watch.pml</filename>. Each has broken variants that must
               fail.</entry></row>
           <row><entry>ThreadSanitizer</entry>
             <entry>That the weaker orderings publish enough. <filename>tests/tsan/</filename> shows

@@ -73,7 +73,11 @@ inline task_free (old)
 
 inline xex_task_unref (old)
 {
-  d_step { assert (!list_freed); old = word; word = word - REF };
+  d_step { assert (!list_freed); old = word };
+  if
+  :: old >= 2 * REF -> d_step { assert (!list_freed); old = word; word = word - REF }
+  :: else
+  fi;
   if
   :: old < 2 * REF -> task_free (old)
   :: else

@@ -41,6 +41,12 @@ models = {
     'POLL_BEFORE_LINKING': hangs,
     'TICKET_AFTER_CHECK': hangs,
   },
+  'watch': {
+    'LATER_OVERTAKES': misbehaves,
+    'UNWATCH_WITHOUT_WAITING': misbehaves,
+    'VACATE_FOR_ANOTHER': misbehaves,
+    'WAKE_UNCOUNTED': misbehaves,
+  },
 }
 
 verify = [files('verify.py'), '--spin=' + spin.full_path()]
