@@ -78,7 +78,7 @@ describe (gpointer lock)
   return g_strdup_printf (_("lock %p"), lock);
 }
 
-static gboolean
+static G_GNUC_NO_INLINE gboolean
 acquire_slowly (XexLock *lock, GError **error)
 {
   static const XexCause cause = { is_blocked, describe };
