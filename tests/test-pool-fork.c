@@ -9,6 +9,7 @@
 
 #include "support/pool.h"
 #include "support/scale.h"
+#include "xexec/xex-owner-executor-private.h"
 
 /* Jobs from here up are left to the children. */
 #define CHILD_JOBS 100
@@ -200,6 +201,75 @@ test_futures (TestPool *t)
     }
 }
 
+typedef struct
+{
+  XexOwnerExecutor *executor;
+  GCancellable *cancellable;
+  guint n_cancelled;
+} Watchers;
+
+static void
+count_cancelled (GObject *source, GAsyncResult *result, gpointer watchers)
+{
+  g_autoptr (GError) error = NULL;
+
+  test_assert_fails (xex_future_wait_finish (NULL, result, &error), &error, G_IO_ERROR,
+                     G_IO_ERROR_CANCELLED);
+  ((Watchers *) watchers)->n_cancelled++;
+}
+
+static void
+end_watchers (TestPool *t)
+{
+  Watchers *watchers = t->data;
+
+  g_clear_object (&watchers->executor);
+  test_assert_jobs (t->ledger, 1, 3, 0, 1);
+
+  g_cancellable_cancel (watchers->cancellable);
+  test_iterate_until (NULL, watchers->n_cancelled == 1);
+}
+
+/* The callbacks are freed while the parent's list still links the second to the async wait. */
+static void
+test_watched_future (TestPool *t)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  Watchers watchers = { xex_owner_executor_new (1, NULL), cancellable };
+  g_autoptr (XexFuture) future = NULL;
+
+  test_pool_start_held (t, 1, 1);
+  future = test_pool_submit (t, 0);
+  test_assert_ok (
+      t, xex_future_on_done (future, watchers.executor, TEST_TASK (t->ledger, 1), &t->error));
+  xex_future_wait_async (future, cancellable, count_cancelled, &watchers);
+  test_assert_ok (
+      t, xex_future_on_done (future, watchers.executor, TEST_TASK (t->ledger, 2), &t->error));
+
+  t->data = &watchers;
+  run_in_child (t, end_watchers);
+  end_watchers (t);
+  test_pool_drain (t);
+}
+
+static void
+drop_executor (TestPool *t)
+{
+  g_object_unref (t->data);
+}
+
+/* A worker is stopped in mid-delivery, as it is when the pump that it wakes takes its CPU. */
+static void
+test_during_wake_up (TestPool *t)
+{
+  g_autoptr (XexOwnerExecutor) executor = xex_owner_executor_new (1, NULL);
+
+  xex_mailbox_begin_waking (&executor->mailbox);
+  t->data = executor;
+  run_in_child (t, drop_executor);
+  xex_mailbox_end_waking (&executor->mailbox);
+}
+
 /* The child's only thread was a worker, which would run the job that it waits for. */
 static void
 try_as_former_worker (TestPool *t)
@@ -347,6 +417,8 @@ main (int argc, char **argv)
   test_pool_add ("/pool/fork/idle-pool", test_idle_pool);
   test_pool_add ("/pool/fork/jobs-in-flight", test_jobs_in_flight);
   test_pool_add ("/pool/fork/futures", test_futures);
+  test_pool_add ("/pool/fork/watched-future", test_watched_future);
+  test_pool_add ("/pool/fork/during-wake-up", test_during_wake_up);
   test_pool_add ("/pool/fork/from-job", test_from_job);
   test_pool_add ("/pool/fork/job-returns-in-child", test_job_returns_in_child);
   test_pool_add ("/pool/fork/busy-pool", test_busy_pool);

@@ -33,6 +33,7 @@ struct XexAsync
   XexCourier *courier;
   gulong cancel_handler;
   XexWaiter waiter;
+  guint fork_generation; /* set it before waiting in the list of a pool or of a future */
 
   /* Written by whoever completes it. */
   XexStatus status;

@@ -6,6 +6,8 @@
 
 #include "xexec/xex-async-private.h"
 
+#include "xexec/xex-thread-private.h"
+
 static void
 async_clear (gpointer data)
 {
@@ -39,6 +41,17 @@ xex_async_new (const XexAsyncClass *klass,
   return async;
 }
 
+/* Gives whether it was still listed. In a forked child a pool's lists are never polled, and may be
+ * locked for ever or lead to waiters that are gone. */
+static gboolean
+leave_list (XexAsync *async, XexWaitList *list)
+{
+  if (G_UNLIKELY (xex_is_inherited (async->fork_generation)))
+    return g_steal_pointer (&async->waiter.previous) != NULL;
+
+  return xex_wait_list_remove (list, &async->waiter);
+}
+
 static void
 on_complete (XexParcel *parcel)
 {
@@ -54,7 +67,7 @@ on_complete (XexParcel *parcel)
 
   /* Taking the two locks waits for the thread that completed it to be done with the list. */
   if (list != NULL)
-    xex_wait_list_remove (list, &async->waiter);
+    leave_list (async, list);
   if (async->cancel_handler != 0)
     g_signal_handler_disconnect (g_task_get_cancellable (task), async->cancel_handler);
 
@@ -92,7 +105,7 @@ cancel_locked (XexAsync *async)
   if (async->list == NULL)
     return;
 
-  if (xex_wait_list_remove (async->list, &async->waiter))
+  if (leave_list (async, async->list))
     xex_async_complete (async, XEX_STATUS_CANCELLED);
   else if (async->klass->cancel != NULL)
     async->klass->cancel (async);

@@ -200,6 +200,7 @@ xex_future_wait_async (XexFuture *self,
   g_return_if_fail (self != NULL);
 
   wait = xex_async_new (&klass, NULL, xex_future_wait_async, cancellable, callback, user_data);
+  wait->async.fork_generation = self->fork_generation;
   wait->future = xex_future_ref (self);
 
   if (xex_task_is_stranded (self))

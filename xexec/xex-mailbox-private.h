@@ -21,7 +21,10 @@ typedef struct
 
   /* Delivered, the newest first. Pushed by the threads that settle futures. */
   _Atomic (XexCallback *) inbox;
-  atomic_uint n_waking; /* of those, the ones that still use @consumers after their notice */
+
+  /* How many of those still use @consumers after their notice, under the fork generation in the
+   * high half: a child has none of its parent's threads to wait for. */
+  _Atomic guint64 n_waking;
   XEX_CACHE_GAP;
 
   /* Moved from the inbox, the oldest first. Only the pump writes it. Its release pairs with the
@@ -61,6 +64,29 @@ GError *xex_callback_run (XexCallback *callback);
 
 /* For the pump or the last reference: destroys the abandoned callbacks. */
 void xex_mailbox_discard (XexMailbox *mailbox);
+
+static inline guint64
+xex_mailbox_get_none_waking (void)
+{
+  return (guint64) xex_fork_generation << 32;
+}
+
+/* Between these two, xex_mailbox_clear() waits. */
+static inline void
+xex_mailbox_begin_waking (XexMailbox *mailbox)
+{
+  guint64 n_waking = xex_atomic_load (&mailbox->n_waking, relaxed);
+
+  while (!xex_atomic_cas (&mailbox->n_waking, &n_waking,
+                          MAX (n_waking, xex_mailbox_get_none_waking ()) + 1))
+    ;
+}
+
+static inline void
+xex_mailbox_end_waking (XexMailbox *mailbox)
+{
+  xex_atomic_sub (&mailbox->n_waking, 1);
+}
 
 /* Whether a callback has been delivered and is yet to start. */
 static inline gboolean

@@ -34,7 +34,7 @@ xex_mailbox_clear (XexMailbox *mailbox)
 {
   guint attempts = 0;
 
-  while (xex_atomic_load (&mailbox->n_waking, seq_cst) > 0)
+  while (xex_atomic_load (&mailbox->n_waking, seq_cst) > xex_mailbox_get_none_waking ())
     xex_back_off (&attempts);
 
   g_mutex_clear (&mailbox->lock);
@@ -59,10 +59,10 @@ deliver (XexWaiter *waiter, XexStatus status)
     }
 
   /* The pump that this wakes may take this CPU, and must not then spin for the notice to end. */
-  xex_atomic_add (&mailbox->n_waking, 1);
+  xex_mailbox_begin_waking (mailbox);
   xex_task_end_notice (waiter);
   xex_wait_list_poll (mailbox->consumers);
-  xex_atomic_sub (&mailbox->n_waking, 1);
+  xex_mailbox_end_waking (mailbox);
 }
 
 static void

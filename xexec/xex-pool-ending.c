@@ -246,6 +246,7 @@ xex_pool_shutdown_async (XexPool *self,
   g_return_if_fail (XEX_IS_POOL (self));
 
   async = xex_async_new (&klass, self, xex_pool_shutdown_async, cancellable, callback, user_data);
+  async->fork_generation = self->scheduler.intake.fork_generation;
   xex_pool_close (self);
 
   if (is_usable (self))

@@ -158,7 +158,7 @@ xex_task_prefetch (XexFuture *task)
 static inline gboolean
 xex_task_is_inherited (XexFuture *task)
 {
-  return task->fork_generation != xex_fork_generation && task->fork_generation != 0;
+  return xex_is_inherited (task->fork_generation);
 }
 
 /* Whether it can never settle, because its pool's workers are in the parent process. */

@@ -47,6 +47,14 @@ G_GNUC_INTERNAL extern _Thread_local XexThread xex_thread;
 /* Starts at 1, and goes up in each forked child. Only written while there is a single thread. */
 G_GNUC_INTERNAL extern guint xex_fork_generation;
 
+/* Whether what was made in @generation comes from a parent process. 0 is for what a fork makes no
+ * difference to. */
+static inline gboolean
+xex_is_inherited (guint generation)
+{
+  return generation != xex_fork_generation && generation != 0;
+}
+
 XexThreadId xex_thread_assign_id (void);
 
 static inline XexThreadId

@@ -24,7 +24,7 @@ typedef XexStatus (*XexPollFunc) (XexWaiter *waiter);
 struct XexWaiter
 {
   XexPollFunc poll;
-  /* Called under the list's lock, once the waiter is off the list. */
+  /* Called under the list's lock, once the waiter is off the list; but see xex_task_watch(). */
   void (*notify) (XexWaiter *waiter, XexStatus status);
   gpointer data;
 

@@ -139,8 +139,8 @@
     <title>The future's word</title>
     <para>
       One <literal>word</literal> in <filename>xex-task.c</filename> holds the #XexFutureState, the
-      reference count, <literal>XEX_TASK_WATCHED</literal> and
-      <literal>XEX_TASK_NOTIFYING</literal>.
+      reference count, <literal>XEX_TASK_WATCHED</literal>, <literal>XEX_TASK_NOTIFYING</literal>
+      and <literal>XEX_TASK_HAS_FIRST</literal>.
     </para>
     <itemizedlist>
       <listitem><para>Starting and cancelling race to leave <literal>PENDING</literal> with a
@@ -158,7 +158,7 @@
       (<filename>xex-task-watch.c</filename>).
     </para>
     <orderedlist>
-      <listitem><para>It sets <literal>XEX_TASK_HAS_FIRST</literal> and takes its reference in one
+      <listitem><para>It sets <literal>HAS_FIRST</literal> and takes its reference in one
         step, unless that bit or <literal>WATCHED</literal> is set already. If the future had
         settled it delivers itself, and otherwise it stores
         <literal>first_waiter</literal>.</para></listitem>
@@ -208,7 +208,9 @@
             <entry>It holds the list's or the courier's lock, which their clean-up
               takes</entry></row>
           <row><entry>A settler that delivers a callback to an executor</entry>
-            <entry>The callback is only freed after <literal>xex_task_sync</literal></entry></row>
+            <entry>The callback is only freed after <literal>xex_task_sync</literal> or
+              <literal>xex_task_unwatch</literal>, and finalizing waits for
+              <literal>n_waking</literal></entry></row>
           <row><entry>A search that follows a future to its executor or pool</entry>
             <entry>Their finalizers call <literal>xex_wait_graph_sync</literal></entry></row>
           <row><entry>A worker</entry>
@@ -298,8 +300,8 @@
             <entry>Every interleaving of a few threads, in Spin: <filename>deque.pml</filename>,
               <filename>sleep.pml</filename>, <filename>idle.pml</filename>,
               <filename>close.pml</filename> for a pool's ending,
-              <filename>future.pml</filename> and <filename>watch.pml</filename>. Each has broken variants that must
-              fail.</entry></row>
+              <filename>future.pml</filename> and <filename>watch.pml</filename>. Each has broken
+              variants that must fail.</entry></row>
           <row><entry>ThreadSanitizer</entry>
             <entry>That the weaker orderings publish enough. <filename>tests/tsan/</filename> shows
               it

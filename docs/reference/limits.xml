@@ -44,7 +44,8 @@
     <title>Processes and languages</title>
     <itemizedlist>
       <listitem><para>A pool does not survive <literal>fork</literal>; make a new one in the
-        child.</para></listitem>
+        child. Like a #GMainContext, an executor that other threads were using must not be pumped
+        there.</para></listitem>
       <listitem><para>Once loaded, the shared library is never unloaded.</para></listitem>
       <listitem><para>JavaScript cannot run on a pool's workers, and jobs in Python share the
         interpreter's lock.</para></listitem>

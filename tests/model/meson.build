@@ -43,6 +43,7 @@ models = {
   },
   'watch': {
     'LATER_OVERTAKES': misbehaves,
+    'READ_WORD_AFTER_NOTICE': misbehaves,
     'UNWATCH_WITHOUT_WAITING': misbehaves,
     'VACATE_FOR_ANOTHER': misbehaves,
     'WAKE_UNCOUNTED': misbehaves,

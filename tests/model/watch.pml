@@ -3,8 +3,8 @@
  */
 
 /* Watching a future (xex-task-watch.c) for on_done callbacks (xex-mailbox.c). While a worker
- * settles the future, callback 0 is registered on one executor and callbacks 1 and 2, in that order,
- * on another. Each executor's owner then runs its callbacks or aborts, and frees the executor.
+ * settles the future, callback 0 is registered on one executor and callbacks 1 and 2, in that
+ * order, on another. Each owner then runs its callbacks or aborts, and frees its executor.
  *
  * A callback is delivered at most once, in order, and exactly once unless it was abandoned. Nothing
  * is used after it has been freed. */
@@ -14,6 +14,9 @@
 
 /* The future's word. */
 bool settled, has_first, watched, notifying;
+
+/* The last reference goes with the last callback, and the memory once nobody is notifying. */
+#define FUTURE_FREED (callback_freed[0] && callback_freed[1] && callback_freed[2] && !notifying)
 
 byte first_waiter = NONE;
 bool first_notified;
@@ -99,7 +102,7 @@ inline poll_locked (cursor)
 
 inline lock_list ()
 {
-  atomic { !list_lock -> list_lock = true }
+  atomic { !list_lock -> assert (!FUTURE_FREED); list_lock = true }
 }
 
 inline xex_task_watch (callback, cursor, was_settled)
@@ -141,12 +144,12 @@ inline xex_task_unwatch (callback)
 }
 
 /* The pump takes it from the inbox, and calls xex_task_sync(). */
-inline run_callback (callback)
+inline run_callback (callback, cursor)
 {
   delivered[callback];
   await_first_notice ();
   if
-  :: notifying -> lock_list (); list_lock = false
+  :: notifying -> lock_list (); poll_locked (cursor); list_lock = false
   :: else
   fi;
   callback_freed[callback] = true
@@ -166,9 +169,14 @@ active proctype worker ()
   d_step { settled = true; had_first = has_first; was_watched = watched; notifying = watched };
 
   if
-  :: had_first -> atomic { first_waiter != NONE -> cursor = first_waiter }; deliver (cursor)
+  :: had_first ->
+     atomic { first_waiter != NONE -> assert (!FUTURE_FREED); cursor = first_waiter };
+     deliver (cursor)
   :: else
   fi;
+#ifdef READ_WORD_AFTER_NOTICE
+  d_step { assert (!FUTURE_FREED); was_watched = notifying };
+#endif
   if
   :: was_watched -> lock_list (); poll_locked (cursor); list_lock = false; notifying = false
   :: else
@@ -182,7 +190,7 @@ active proctype one_callback ()
 
   xex_task_watch (0, cursor, was_settled);
   if
-  :: skip -> run_callback (0)
+  :: skip -> run_callback (0, cursor)
   :: skip -> xex_task_unwatch (0); callback_freed[0] = true
   fi;
   xex_mailbox_clear (0)
@@ -196,7 +204,7 @@ active proctype two_callbacks ()
   xex_task_watch (1, cursor, was_settled);
   xex_task_watch (2, cursor, was_settled);
   if
-  :: skip -> run_callback (1); run_callback (2)
+  :: skip -> run_callback (1, cursor); run_callback (2, cursor)
   :: aborting = true;
      xex_task_unwatch (1);
      xex_task_unwatch (2);
