@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "support/pool.h"
+#include "support/reply.h"
 #include "support/scale.h"
 #include "xexec/xex-owner-executor-private.h"
 
@@ -205,29 +206,21 @@ typedef struct
 {
   XexOwnerExecutor *executor;
   GCancellable *cancellable;
-  guint n_cancelled;
+  TestReply reply;
 } Watchers;
-
-static void
-count_cancelled (GObject *source, GAsyncResult *result, gpointer watchers)
-{
-  g_autoptr (GError) error = NULL;
-
-  test_assert_fails (xex_future_wait_finish (NULL, result, &error), &error, G_IO_ERROR,
-                     G_IO_ERROR_CANCELLED);
-  ((Watchers *) watchers)->n_cancelled++;
-}
 
 static void
 end_watchers (TestPool *t)
 {
   Watchers *watchers = t->data;
+  g_autoptr (GAsyncResult) result = NULL;
 
   g_clear_object (&watchers->executor);
   test_assert_jobs (t->ledger, 1, 3, 0, 1);
 
   g_cancellable_cancel (watchers->cancellable);
-  test_iterate_until (NULL, watchers->n_cancelled == 1);
+  result = test_reply_take (&watchers->reply, g_main_context_default ());
+  test_assert_cancelled (t, xex_future_wait_finish (NULL, result, &t->error));
 }
 
 /* The callbacks are freed while the parent's list still links the second to the async wait. */
@@ -242,7 +235,7 @@ test_watched_future (TestPool *t)
   future = test_pool_submit (t, 0);
   test_assert_ok (
       t, xex_future_on_done (future, watchers.executor, TEST_TASK (t->ledger, 1), &t->error));
-  xex_future_wait_async (future, cancellable, count_cancelled, &watchers);
+  xex_future_wait_async (future, cancellable, test_reply_receive, &watchers.reply);
   test_assert_ok (
       t, xex_future_on_done (future, watchers.executor, TEST_TASK (t->ledger, 2), &t->error));
 
