@@ -7,8 +7,8 @@
 #include "xexec/xex-task-private.h"
 
 /* An executor's on_done callbacks. They use no queue slot: each is its own list node, which watches
- * its future and then comes here. A callback runs after the jobs that were
- * queued when its future settled, so a job's last progress report comes before its result. */
+ * its future and then comes here. A callback runs after the jobs that were queued when its future
+ * settled, so a job's last progress report comes before its result. */
 
 typedef struct XexCallback XexCallback;
 

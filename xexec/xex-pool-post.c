@@ -24,10 +24,8 @@ xex_pool_note_refusal (XexPool *self, XexStatus status, gsize n_jobs)
 }
 
 static inline XexQueue *
-get_first_queue (XexScheduler *scheduler)
+get_first_queue (XexScheduler *scheduler, XexWorker *worker)
 {
-  XexWorker *worker = xex_scheduler_get_worker (scheduler);
-
   return worker != NULL ? worker->queue
                         : &scheduler->intake.queues[xex_scheduler_get_usual_queue (scheduler)];
 }
@@ -108,7 +106,7 @@ admit_directly (XexPool *self, const XexJob *jobs, gsize n_jobs)
   if (!xex_pool_is_trusting (self))
     return FALSE;
 
-  queue = get_first_queue (scheduler);
+  queue = get_first_queue (scheduler, worker);
   if (!xex_intake_push_directly (&scheduler->intake, queue, jobs, n_jobs, &position))
     return FALSE;
 
@@ -281,8 +279,12 @@ xex_pool_offer_task (XexPool *self,
   g_return_val_if_fail (self != NULL, NULL);
 
   if (G_LIKELY (status == XEX_STATUS_OK) && xex_pool_is_trusting (self))
-    status = xex_intake_make_task (&self->scheduler.intake, get_first_queue (&self->scheduler),
-                                   &body, &future);
+    {
+      XexScheduler *scheduler = &self->scheduler;
+      XexQueue *queue = get_first_queue (scheduler, xex_scheduler_get_worker (scheduler));
+
+      status = xex_intake_make_task (&scheduler->intake, queue, &body, &future);
+    }
   if (G_LIKELY (future != NULL && admit_directly (self, &(XexJob){ .data = future }, 1)))
     return future;
 

@@ -55,8 +55,7 @@ struct _XexFuture
   atomic_bool error_read;
 
   /* See xex-task-watch-private.h. Each is written once, and its release pairs with a spinning
-   * acquire.
-   */
+   * acquire. */
   atomic_bool first_notified;
   _Atomic (XexWaiter *) first_waiter;
 

@@ -127,8 +127,9 @@ leave_pending (XexFuture *task, XexFutureState state)
 {
   guint word;
 
-  /* Or the line would be fetched twice, once to read and once to write. */
-  xex_platform_prefetch_to_write (&task->word);
+  /* Or the word's line would be fetched twice, once to read and once to write. Starting and
+   * notifying go on to use the others. */
+  xex_task_prefetch (task);
   word = xex_atomic_load (&task->word, seq_cst);
 
   while ((word & XEX_TASK_STATE_MASK) == XEX_FUTURE_STATE_PENDING &&
@@ -141,7 +142,6 @@ leave_pending (XexFuture *task, XexFutureState state)
 gboolean
 xex_task_start (XexFuture *task)
 {
-  xex_task_prefetch (task);
   task->runner = xex_thread_get_id ();
 
   return (leave_pending (task, XEX_FUTURE_STATE_RUNNING) & XEX_TASK_STATE_MASK) ==
