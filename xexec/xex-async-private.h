@@ -33,7 +33,7 @@ struct XexAsync
   XexCourier *courier;
   gulong cancel_handler;
   XexWaiter waiter;
-  guint fork_generation; /* set it before waiting in the list of a pool or of a future */
+  guint fork_generation; /* of the list */
 
   /* Written by whoever completes it. */
   XexStatus status;
@@ -52,8 +52,13 @@ gpointer xex_async_new (const XexAsyncClass *klass,
                         GAsyncReadyCallback callback,
                         gpointer user_data);
 
-/* Completes it once @poll succeeds or it is cancelled. @list must live until it is finished. */
-void xex_async_wait (XexAsync *async, XexWaitList *list, XexPollFunc poll, gpointer data);
+/* Completes it once @poll succeeds or it is cancelled. @list must live until it is finished.
+ * @fork_generation is that of the list's owner; see xex_is_inherited(). */
+void xex_async_wait (XexAsync *async,
+                     XexWaitList *list,
+                     guint fork_generation,
+                     XexPollFunc poll,
+                     gpointer data);
 
 /* From any thread, and under any lock. */
 void xex_async_complete (XexAsync *async, XexStatus status);

@@ -120,7 +120,11 @@ on_cancelled (GCancellable *cancellable, XexAsync *async)
 }
 
 void
-xex_async_wait (XexAsync *async, XexWaitList *list, XexPollFunc poll, gpointer data)
+xex_async_wait (XexAsync *async,
+                XexWaitList *list,
+                guint fork_generation,
+                XexPollFunc poll,
+                gpointer data)
 {
   GCancellable *cancellable = g_task_get_cancellable (async->task);
 
@@ -140,6 +144,7 @@ xex_async_wait (XexAsync *async, XexWaitList *list, XexPollFunc poll, gpointer d
 
   g_mutex_lock (&async->lock);
   async->list = list;
+  async->fork_generation = fork_generation;
   xex_wait_list_append (list, &async->waiter);
   if (g_cancellable_is_cancelled (cancellable))
     cancel_locked (async);

@@ -200,7 +200,6 @@ xex_future_wait_async (XexFuture *self,
   g_return_if_fail (self != NULL);
 
   wait = xex_async_new (&klass, NULL, xex_future_wait_async, cancellable, callback, user_data);
-  wait->async.fork_generation = self->fork_generation;
   wait->future = xex_future_ref (self);
 
   if (xex_task_is_stranded (self))
@@ -208,7 +207,7 @@ xex_future_wait_async (XexFuture *self,
   else if (xex_task_is_settled (self))
     xex_async_complete (&wait->async, XEX_STATUS_OK);
   else
-    xex_async_wait (&wait->async, &self->waiters, xex_task_poll, self);
+    xex_async_wait (&wait->async, &self->waiters, self->fork_generation, xex_task_poll, self);
 }
 
 /**

@@ -279,7 +279,8 @@ xex_owner_executor_wait_async (XexOwnerExecutor *self,
   if (xex_owner_executor_is_terminal (self))
     xex_async_complete (async, XEX_STATUS_OK);
   else
-    xex_async_wait (async, &self->terminal_waiters, xex_owner_executor_poll_terminal, self);
+    xex_async_wait (async, &self->terminal_waiters, self->intake.fork_generation,
+                    xex_owner_executor_poll_terminal, self);
 }
 
 /**

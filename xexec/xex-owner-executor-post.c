@@ -300,7 +300,8 @@ xex_owner_executor_post_async (XexOwnerExecutor *self,
 
   if (status == XEX_STATUS_FULL)
     {
-      xex_async_wait (&call->async, &self->intake.line, xex_request_poll, &call->request);
+      xex_async_wait (&call->async, &self->intake.line, self->intake.fork_generation,
+                      xex_request_poll, &call->request);
       return;
     }
 

@@ -246,11 +246,11 @@ xex_pool_shutdown_async (XexPool *self,
   g_return_if_fail (XEX_IS_POOL (self));
 
   async = xex_async_new (&klass, self, xex_pool_shutdown_async, cancellable, callback, user_data);
-  async->fork_generation = self->scheduler.intake.fork_generation;
   xex_pool_close (self);
 
   if (is_usable (self))
-    xex_async_wait (async, &self->scheduler.waiters, xex_scheduler_poll_exited, &self->scheduler);
+    xex_async_wait (async, &self->scheduler.waiters, self->scheduler.intake.fork_generation,
+                    xex_scheduler_poll_exited, &self->scheduler);
   else
     xex_async_complete (async, XEX_STATUS_OK);
 }

@@ -105,7 +105,6 @@ xex_pool_run_async (XexPool *self,
   g_return_if_fail (runnable == NULL || XEX_IS_RUNNABLE (runnable));
 
   run = xex_async_new (&klass, self, xex_pool_run_async, cancellable, callback, user_data);
-  run->async.fork_generation = self->scheduler.intake.fork_generation;
   run->has_callback = callback != NULL;
   run->body = (XexTaskBody){ .func = run_job, .data = run };
   run->request = (XexRequest){ .intake = &self->scheduler.intake, .n_jobs = 1, .task = &run->body };
@@ -119,7 +118,8 @@ xex_pool_run_async (XexPool *self,
     status = XEX_STATUS_JAVASCRIPT;
 
   if (status == XEX_STATUS_OK)
-    xex_async_wait (&run->async, &self->scheduler.intake.line, xex_request_poll, &run->request);
+    xex_async_wait (&run->async, &self->scheduler.intake.line,
+                    self->scheduler.intake.fork_generation, xex_request_poll, &run->request);
   else
     xex_async_complete (&run->async, status);
 }
